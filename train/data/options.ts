@@ -1,0 +1,4 @@
+export interface CorpusOptions {
+  /** Decides which texts go to a split that the corpus lacks. */
+  seed?: number;
+}
