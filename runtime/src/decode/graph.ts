@@ -19,6 +19,8 @@ export interface Network {
   readonly decoder: Graph;
   readonly words: Graph;
   readonly classifier: Graph;
+  /** The width to pad a batch to, where graphs are compiled for fixed shapes. */
+  readonly width?: (longest: number) => number;
 }
 
 export function ints(values: ArrayLike<number>, dims: readonly number[] = [values.length]): Value {

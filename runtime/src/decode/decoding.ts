@@ -1,0 +1,74 @@
+import { END } from '../text/vocabulary.js';
+import { ints, padded, takeRows, type Network, type Value, type Values } from './graph.js';
+import type { Request } from './types.js';
+
+const NEXT = 'next_';
+
+/** The `tokens` and `lengths` inputs: each sentence is followed by END, which its length counts. */
+export function sentenceFeeds(sentences: readonly ArrayLike<number>[], width?: (longest: number) => number): Values {
+  const lengths = sentences.map((sentence) => sentence.length + 1);
+  const longest = Math.max(...lengths);
+  const tokens = padded(sentences, width?.(longest) ?? longest);
+  lengths.forEach((length, row) => (tokens.data[row * tokens.dims[1] + length - 1] = END));
+  return { tokens, lengths: ints(lengths) };
+}
+
+/** One row of a matrix, without copying. */
+export function rowOf({ data, dims }: Value, row: number): Float32Array {
+  return data.subarray(row * dims[1], (row + 1) * dims[1]) as Float32Array;
+}
+
+/** A batch on its way through the decoder. It starts with one row for each request. */
+export class Decoding {
+  /** The decoder's last outputs. */
+  private outputs: Values = {};
+  /** The request that each row serves. */
+  private owners: readonly number[];
+
+  private constructor(
+    private readonly network: Network,
+    /** What the decoder reads at each step: the encoder's outputs and the styles. */
+    private readonly feeds: Values,
+  ) {
+    this.owners = [...feeds.target.data.keys()];
+  }
+
+  static async start(network: Network, requests: readonly Request[]): Promise<Decoding> {
+    const source = ints(requests.map((request) => request.source));
+    const target = ints(requests.map((request) => request.target));
+    const sentences = requests.map((request) => request.tokens);
+    const feeds = { source, target };
+    Object.assign(feeds, await network.encoder.run({ ...feeds, ...sentenceFeeds(sentences, network.width) }));
+    Object.assign(feeds, await network.generator?.run(feeds));
+    return new Decoding(network, feeds);
+  }
+
+  /**
+   * `previous` is each row's last token (PAD at the start) and `cursor` its first source position not yet passed.
+   * A copy decoder answers with `gate` [rows, 1] and `pointer` [rows, source].
+   */
+  async step(previous: readonly number[], cursor: readonly number[]): Promise<Values> {
+    this.outputs = await this.network.decoder.run({ ...this.feeds, previous: ints(previous), cursor: ints(cursor) });
+    for (const [name, value] of Object.entries(this.outputs)) {
+      if (name.startsWith(NEXT)) this.feeds[name.slice(NEXT.length)] = value;
+    }
+    return this.outputs;
+  }
+
+  /** The last step's word scores for some rows, in rising order: [rows.length, words]. */
+  async logits(rows: readonly number[]): Promise<Value> {
+    const some = (value: Value): Value => (rows.length === value.dims[0] ? value : takeRows(value, rows));
+    const feeds = { features: some(this.outputs.features), target: some(this.feeds.target) };
+    return (await this.network.words.run(feeds)).logits;
+  }
+
+  /** Goes on with these rows, which may repeat. */
+  select(rows: readonly number[]): void {
+    const owners = rows.map((row) => this.owners[row]);
+    const sameOwners = owners.length === this.owners.length && owners.every((owner, row) => owner === this.owners[row]);
+    for (const [name, value] of Object.entries(this.feeds)) {
+      if (!sameOwners || NEXT + name in this.outputs) this.feeds[name] = takeRows(value, rows);
+    }
+    this.owners = owners;
+  }
+}
