@@ -1,5 +1,6 @@
 /** What went wrong, for programs that handle failures apart. */
-export type ErrorCode = 'usage' | 'not-found' | 'corrupt' | 'newer-format' | 'device';
+export type ErrorCode =
+  'usage' | 'not-found' | 'network' | 'html' | 'truncated' | 'corrupt' | 'newer-format' | 'device';
 
 /** A failure that the caller can put right. The message gives the cause and the next step. */
 export class TstError extends Error {

@@ -2,6 +2,8 @@
 export interface Value {
   readonly dims: readonly number[];
   readonly data: Float32Array | Int32Array;
+  /** Set on a value that stays on a device. Its rows are picked with this, and its `data` cannot be read. */
+  take?(rows: readonly number[]): Value;
 }
 
 export type Values = Record<string, Value>;
@@ -39,6 +41,7 @@ export function padded(rows: readonly ArrayLike<number>[], width: number): Value
 }
 
 export function takeRows(value: Value, rows: readonly number[]): Value {
+  if (value.take) return value.take(rows);
   const width = value.data.length / value.dims[0];
   const data = new (value.data instanceof Int32Array ? Int32Array : Float32Array)(rows.length * width);
   rows.forEach((row, index) => data.set(value.data.subarray(row * width, (row + 1) * width), index * width));

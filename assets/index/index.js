@@ -1,0 +1,2 @@
+export { detox } from './detox.js';
+export { sentiment } from './sentiment.js';

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import type { Backend, DeviceDriver, Devices, Ort } from './backend.js';
+import { wasmDriver, type WebOrt } from './web.js';
+
+/** These graphs are small: more threads than this only add the cost of waking them. */
+const DEFAULT_THREADS = Math.min(4, availableParallelism());
+
+/** The name is no literal, so that a server's bundler neither needs the optional peer nor trips on its binary. */
+async function importOrt<T extends Ort>(name: string): Promise<T> {
+  const module = await import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+  return module.InferenceSession ? module : module.default;
+}
+
+function nativeDriver(provider: 'cpu' | 'cuda', fix: string): DeviceDriver {
+  return {
+    fix,
+    async start({ threads = DEFAULT_THREADS }): Promise<Backend> {
+      const ort = await importOrt('onnxruntime-node');
+      return {
+        ort,
+        sessionOptions: {
+          executionProviders: [provider],
+          intraOpNumThreads: threads,
+          interOpNumThreads: 1,
+          // Failures come back as errors, and need not be printed as well.
+          logSeverityLevel: 4,
+          // Each graph has its own pool, and one that spins while idle takes the cores from the next.
+          extra: { session: { intra_op: { allow_spinning: '0' } } },
+        },
+      };
+    },
+  };
+}
+
+export function nodeDevices(): Devices {
+  const hasNvidia = process.platform === 'linux' && (existsSync('/dev/nvidiactl') || existsSync('/dev/dxg'));
+  return {
+    auto: hasNvidia ? ['cuda', 'cpu', 'wasm'] : ['cpu', 'wasm'],
+    drivers: {
+      cpu: nativeDriver('cpu', 'Run "npm i onnxruntime-node", or use the device "wasm".'),
+      cuda: nativeDriver(
+        'cuda',
+        'It needs Linux x64, an NVIDIA GPU, CUDA 12, cuDNN 9, and onnxruntime-node installed with its CUDA download (ONNXRUNTIME_NODE_INSTALL not set to skip). Or use the device "cpu".',
+      ),
+      wasm: { ...wasmDriver(() => importOrt<WebOrt>('onnxruntime-web')), fix: 'Run "npm i onnxruntime-web".' },
+      webgpu: 'It runs only in browsers. In Node, use "cpu", "cuda", "wasm" or "auto".',
+    },
+  };
+}
