@@ -3,7 +3,11 @@ import { Command, CommanderError } from 'commander';
 import { TstError } from '../runtime/src/errors.js';
 
 // A command's file imports only what its options need, and the rest when it runs, so that each one starts quickly.
-const commands: (() => Promise<{ register(program: Command): void }>)[] = [];
+const commands: (() => Promise<{ register(program: Command): void }>)[] = [
+  () => import('./commands/evaluate.js'),
+  () => import('./commands/rate.js'),
+  () => import('./commands/nearest.js'),
+];
 
 const program = new Command('tst')
   .description('Learn to rewrite text from one style into another, from unpaired examples.')

@@ -46,14 +46,14 @@ export function bleuCounts(hypothesis: string[], references: string[][]): BleuCo
 export function bleuFromCounts(lines: BleuCounts[]): number {
   const totals = new Float64Array(BLEU_COUNTS);
   for (const line of lines) {
-    for (let index = 0; index < BLEU_COUNTS; index++) totals[index]! += line[index]!;
+    for (let index = 0; index < BLEU_COUNTS; index++) totals[index] += line[index];
   }
   let logPrecision = 0;
   for (let order = 0; order < ORDER; order++) {
     if (totals[order] === 0) return 0;
-    logPrecision += Math.log(totals[order]! / totals[ORDER + order]!) / ORDER;
+    logPrecision += Math.log(totals[order] / totals[ORDER + order]) / ORDER;
   }
-  const logBrevity = Math.min(0, 1 - totals[REFERENCE_LENGTH]! / totals[HYPOTHESIS_LENGTH]!);
+  const logBrevity = Math.min(0, 1 - totals[REFERENCE_LENGTH] / totals[HYPOTHESIS_LENGTH]);
   return 100 * Math.exp(logBrevity + logPrecision);
 }
 
@@ -62,5 +62,5 @@ export function corpusBleu(hypotheses: string[][], references: string[][][]): nu
   if (hypotheses.length !== references.length) {
     throw new Error(`BLEU got ${hypotheses.length} lines and references for ${references.length}.`);
   }
-  return bleuFromCounts(hypotheses.map((tokens, line) => bleuCounts(tokens, references[line]!)));
+  return bleuFromCounts(hypotheses.map((tokens, line) => bleuCounts(tokens, references[line])));
 }

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { mkdir, open, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { TstError } from '../runtime/src/errors.js';
+
+/** Runs `write`, and turns a refusal by the file system into a message about `path`. */
+export async function writing<T>(path: string, write: () => Promise<T>): Promise<T> {
+  try {
+    return await write();
+  } catch (error) {
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    throw new TstError(`Cannot write ${path} (${message}). Choose another path.`);
+  }
+}
+
+/** Makes a file's folder and checks that the file can be written, so that a bad path is found before long work. */
+export function prepareFile(path: string): Promise<void> {
+  return writing(path, async () => {
+    await mkdir(dirname(path), { recursive: true });
+    const existed = existsSync(path);
+    await (await open(path, 'a')).close();
+    if (!existed) await rm(path);
+  });
+}
