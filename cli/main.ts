@@ -7,6 +7,10 @@ const commands: (() => Promise<{ register(program: Command): void }>)[] = [
   () => import('./commands/evaluate.js'),
   () => import('./commands/rate.js'),
   () => import('./commands/nearest.js'),
+  () => import('./commands/transfer.js'),
+  () => import('./commands/data.js'),
+  () => import('./commands/doctor.js'),
+  () => import('./tensorflow-restart.js'),
 ];
 
 const program = new Command('tst')

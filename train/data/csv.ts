@@ -11,6 +11,8 @@ import { counted, place, quoted } from './wording.js';
 /** How many rows are looked at to find the delimiter and the header. */
 const SAMPLE_ROWS = 100;
 
+const FORMULA = /^[=+@-]/;
+
 interface Dialect {
   delimiter: string;
   quote: '"' | false;
@@ -177,7 +179,11 @@ export function openCsv(
     sample: rows.filter((row) => row.line > header.line),
     rows: parseRows(name, blocks, dialect, header),
     // Excel reads a file as UTF-8 only if it has the mark.
-    opening: (sample.startsWith('\ufeff') ? '\ufeff' : '') + above.join('') + write(header.cells),
-    format: (row, column, cell) => write(cell === undefined ? row.cells : row.cells.with(column, cell)),
+    title: (sample.startsWith('\ufeff') ? '\ufeff' : '') + above.join(''),
+    format({ cells }, column, cell) {
+      if (cell === undefined) return write(cells);
+      // An edit must not turn text into a spreadsheet's formula.
+      return write(cells.with(column, FORMULA.test(cell) && !FORMULA.test(cells[column]) ? `'${cell}` : cell));
+    },
   };
 }

@@ -71,7 +71,7 @@ export function openJsonLines(name: string, sample: string, blocks: AsyncIterabl
       return lines.map((json, index) => toRow(json, index + 1));
     },
     rows: rows(),
-    opening: '',
+    title: '',
     format: ({ json = '' }, column, text) =>
       `${text === undefined ? json : replaceValue(json, columns[column], text)}\n`,
   };

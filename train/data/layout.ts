@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { TstError } from '../../runtime/src/errors.js';
 import { splitNamed, type Split } from './corpus.js';
-import { readFailure } from './source.js';
+import { readFailure } from './failures.js';
 import { labelKey } from './styles.js';
 import { listed } from './wording.js';
 

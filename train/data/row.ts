@@ -20,8 +20,8 @@ export interface Table {
   readonly sample: Row[];
   /** Every row after the header, blank ones included. */
   readonly rows: AsyncIterable<Row[]>;
-  /** The text of what comes before `rows`, for writing the table out again. */
-  readonly opening: string;
+  /** The text above the header, for writing the table out again. */
+  readonly title: string;
   /** A row in the table's own form, with its line break. `cell` replaces that of `column`. */
   format(row: Row, column: number, cell?: string): string;
 }

@@ -2,6 +2,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { TstError } from '../../runtime/src/errors.js';
+import { readFailure } from './failures.js';
 import { LIMITS } from './limits.js';
 
 /** Bytes to be read once, and what messages call them. */
@@ -10,24 +11,6 @@ export interface Source {
   readonly bytes: AsyncIterable<Buffer>;
   /** The most bytes that it may hold, unpacked. */
   readonly limit?: number;
-}
-
-const CAUSES = new Map([
-  ['ENOENT', 'there is no such file. Check the path'],
-  ['ENOTDIR', 'there is no such file. Check the path'],
-  ['EISDIR', 'it is a folder. Name a file'],
-  ['EACCES', 'you have no permission to. Check its owner and mode'],
-  ['ELOOP', 'its links form a loop. Check the path'],
-  ['ENAMETOOLONG', 'the name is too long. Check the path'],
-  ['Z_BUF_ERROR', 'the gzip data is cut short. Copy or download it again'],
-  ['Z_DATA_ERROR', 'the gzip data is damaged. Copy or download it again'],
-]);
-
-/** The error to show for a failure to read `name`. */
-export function readFailure(name: string, error: unknown): unknown {
-  const code = (error as NodeJS.ErrnoException).code ?? '';
-  const cause = CAUSES.get(code);
-  return cause ? new TstError(`Cannot read ${name}: ${cause}.`, code === 'ENOENT' ? 'not-found' : 'usage') : error;
 }
 
 function tooLarge(name: string, limit: number): TstError {
