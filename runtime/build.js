@@ -20,7 +20,12 @@ const bundle = (entryPoints, options) =>
   });
 await bundle(['src/browser.ts', 'src/wasm.ts']);
 await bundle(['src/node.ts'], { platform: 'node' });
-await bundle(['src/node.ts'], { platform: 'node', format: 'cjs', outdir: 'dist/cjs' });
+await bundle(['src/node.ts'], {
+  platform: 'node',
+  format: 'cjs',
+  outdir: 'dist/cjs',
+  define: { 'import.meta.url': '__filename' },
+});
 
 execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
 cpSync('dist/types', 'dist/cjs', { recursive: true });

@@ -1,5 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
 import type { Backend, DeviceDriver, Devices, Ort } from './backend.js';
 import { wasmDriver, type WebOrt } from './web.js';
 
@@ -12,11 +14,24 @@ async function importOrt<T extends Ort>(name: string): Promise<T> {
   return module.InferenceSession ? module : module.default;
 }
 
+/** Asked beforehand, because ONNX Runtime prints a page of its own when the provider is missing. */
+function lacksCudaProvider(): boolean {
+  try {
+    const bin = join(dirname(createRequire(import.meta.url).resolve('onnxruntime-node')), '..', 'bin');
+    return !readdirSync(bin, { recursive: true, encoding: 'utf8' }).some((name) =>
+      name.includes('onnxruntime_providers_cuda'),
+    );
+  } catch {
+    return false;
+  }
+}
+
 function nativeDriver(provider: 'cpu' | 'cuda', fix: string): DeviceDriver {
   return {
     fix,
     async start({ threads = DEFAULT_THREADS }): Promise<Backend> {
       const ort = await importOrt('onnxruntime-node');
+      if (provider === 'cuda' && lacksCudaProvider()) throw new Error('onnxruntime-node has no CUDA provider here');
       return {
         ort,
         sessionOptions: {

@@ -81,7 +81,7 @@ function replace(piece: Piece, from: number, to: number, written: (string | unde
     if (locked || (oneEach && text === undefined)) result.push({ text: piece.tokens[at].text, origin: at });
     else write([text]);
   }
-  write(written);
+  if (from === to) write(written);
   return result;
 }
 

@@ -10,8 +10,9 @@ export const HARD = 2;
 /** Held, and no word may come between it and the token before. */
 export const JOINED = 3;
 
-/** Template placeholders and inline code. */
-const VERBATIM = /\$?\{\{?[\w. ]{1,40}\}\}?|(?<!\w)%[sd]\b|(?<![`\w])`[^`\n]{1,80}`(?![`\w])/g;
+/** Template placeholders, inline code, and links of any scheme. */
+const VERBATIM =
+  /\$?\{\{?[\w. ]{1,40}\}\}?|(?<!\w)%[sd]\b|(?<![`\w])`[^`\n]{1,80}`(?![`\w])|\w{1,32}:\/\/\S{0,2048}[\w/]/g;
 const LATIN_WORD = /^\p{sc=Latin}[\p{sc=Latin}\p{M}\p{N}'*+/-]*$/u;
 const EMOJI = /[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]/u;
 const BEFORE_NAME = wordSet('at in to for from with by of on near named called and or thanks');
@@ -37,7 +38,7 @@ export function lockVerbatim(text: string, tokens: readonly Token[], terms: Term
   const locks = new Array<number>(tokens.length).fill(FREE);
   const hold = (at: number, first: boolean): void => void (locks[at] = Math.max(locks[at], first ? HARD : JOINED));
   const ranges: [number, number][] = [];
-  if (/[{%`]/.test(text)) {
+  if (/[{%`/]/.test(text)) {
     for (const { 0: found, index } of text.matchAll(VERBATIM)) ranges.push([index, index + found.length]);
   }
   for (const term of terms.unspaced) {

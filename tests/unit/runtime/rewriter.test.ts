@@ -1,0 +1,53 @@
+import { describe, expect, it } from 'vitest';
+import { Rewriter } from '../../../runtime/src/model/rewriter.js';
+import { applyEdits } from '../../../runtime/src/text/edits.js';
+import { indexTerms } from '../../../runtime/src/text/locks.js';
+import { readPieces } from '../../../runtime/src/text/piece.js';
+import { UNKNOWN, Vocabulary } from '../../../runtime/src/text/vocabulary.js';
+
+const vocabulary = new Vocabulary(['the', 'food', 'was', 'awful', 'great']);
+
+/** Rewrites to style 1 with a decoder that answers `held` while unknown words are locked, and otherwise `free`. */
+async function rewrite(text, held, free, { copy = true, source = 0, requests = [] } = {}) {
+  const search = {
+    classify: async (sentences) =>
+      sentences.map((ids) => (ids.includes(vocabulary.id('great')) ? [0.1, 0.8, 0.1] : [0.3, 0.1, 0.6])),
+    decode: async (batch) =>
+      batch.map((request) => {
+        requests.push(request);
+        const output = request.locked[request.tokens.indexOf(UNKNOWN)] ? held : free;
+        return [{ tokens: vocabulary.encode(output.split(' ')), score: 0 }];
+      }),
+  };
+  const pieces = readPieces(text, vocabulary, 20, indexTerms([]));
+  const [[best]] = await new Rewriter(search as never, vocabulary, copy).rewrite(pieces, {
+    target: 1,
+    source,
+  } as never);
+  return applyEdits(text, best.edits);
+}
+
+describe('an unknown word', () => {
+  it('stays when the style changes without it', async () => {
+    expect(await rewrite('the gnocchi was awful', 'the ? was great', 'the food was great')).toBe(
+      'the gnocchi was great',
+    );
+  });
+
+  it('goes when it is the style', async () => {
+    expect(await rewrite('food was ghastly', 'food was ?', 'food was great')).toBe('food was great');
+    expect(await rewrite('food was ghastly', 'food was great ?', 'food was great')).toBe('food was great');
+  });
+
+  it('stays when losing it would not help, when it is a name, or when the decoder cannot copy', async () => {
+    expect(await rewrite('food was ghastly', 'food was ?', 'food was awful')).toBe('food was ghastly');
+    expect(await rewrite('food was Zoë', 'food was ?', 'food was great')).toBe('food was Zoë');
+    expect(await rewrite('food was ghastly', 'food was ?', 'food was great', { copy: false })).toBe('food was ghastly');
+  });
+});
+
+it('takes the likeliest other style as the source when none is named', async () => {
+  const requests = [];
+  await rewrite('food was awful', '', 'food was great', { source: null, requests });
+  expect(requests).toMatchObject([{ source: 2, target: 1 }]);
+});
