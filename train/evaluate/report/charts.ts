@@ -16,7 +16,7 @@ const ACCENT = 'var(--accent)';
 
 function draw(options: Plot.PlotOptions): Html {
   const { document } = parseHTML('<!doctype html><html><body></body></html>');
-  return new Html(Plot.plot({ document, grid: true, style: 'font-size: 12px', ...options }).outerHTML);
+  return new Html(Plot.plot({ document, grid: true, ...options }).outerHTML);
 }
 
 const SCATTER = { width: 960, height: 520, marginLeft: 50, marginRight: 30, marginTop: 36, marginBottom: 44 };

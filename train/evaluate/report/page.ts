@@ -27,7 +27,7 @@ tbody th { font-weight: 500; }
 details { margin: 0.75rem 0; }
 summary { cursor: pointer; font-weight: 600; }
 figure { margin: 0; }
-svg { max-width: 100%; height: auto; --plot-background: var(--page) !important; }
+svg { font-size: 12px; max-width: 100%; height: auto; --plot-background: var(--page) !important; }
 .scroll > svg { min-width: 40rem; }
 .curves { display: grid; grid-template-columns: repeat(auto-fill, minmax(17rem, 1fr)); gap: 1rem; }
 .sample { margin: 0.75rem 0; table-layout: fixed; outline: 1px solid var(--rule); border-radius: 6px; }

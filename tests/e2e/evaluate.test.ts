@@ -1,0 +1,173 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { stringify } from 'csv-stringify/sync';
+import { parseHTML } from 'linkedom';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { trainingCurves } from '../../train/evaluate/report/training.js';
+import { tempFolder, tst, type Finished } from '../support/cli.js';
+
+const THINGS = ['soup', 'room', 'staff', 'bread', 'music', 'view', 'tea', 'garden'];
+const WORDS = { bad: ['awful', 'poor', 'grim'], good: ['great', 'lovely', 'superb'] };
+const lines = (style: 'bad' | 'good', count: number, verb = 'was') =>
+  Array.from({ length: count }, (_, line) => `the ${THINGS[line % 8]} ${verb} ${WORDS[style][line % 3]} .`);
+const file = (texts: string[]) => texts.map((text) => `${text}\n`).join('');
+const MARKUP = '=1+1 <img src=x onerror=alert(1)> "a";b';
+
+const cwd = tempFolder({
+  ...Object.fromEntries(
+    (['bad', 'good'] as const).flatMap((style) => {
+      const other = lines(style === 'bad' ? 'good' : 'bad', 8);
+      return [
+        [`corpus/train.${style}`, file([...lines(style, 48), ...lines(style, 48, 'is')])],
+        [`corpus/dev.${style}`, file(lines(style, 6, 'is'))],
+        [`corpus/test.${style}`, file(lines(style, 8))],
+        [`corpus/references/test.${style}.0`, file(other)],
+        [`perfect/test.${style}`, file(other)],
+        [`raw/test.${style}`, file(other.map((text) => text.replace('the', 'The').replace(' .', '.')))],
+        [`empty/test.${style}`, '\n'.repeat(8)],
+        [`collapsed/test.${style}`, file(Array(8).fill('the tea was great .'))],
+      ];
+    }),
+  ),
+  'half/test.bad': file([...lines('good', 4), ...lines('bad', 8).slice(4)]),
+  '<i>odd/test.bad': file(Array(8).fill(MARKUP)),
+  'short/test.bad': file(lines('good', 7)),
+});
+const run = (...args: string[]) => tst(args, { cwd, env: { TST_CACHE: join(cwd, 'cache') } });
+const evaluate = (...args: string[]) => run('evaluate', 'corpus', '--threads', '1', '--engine', 'onnx', ...args);
+const rowsOf = ({ stdout }: Finished) => Object.fromEntries(JSON.parse(stdout).rows.map((row) => [row.name, row]));
+
+describe('tst evaluate', () => {
+  let first: Finished;
+  beforeAll(async () => {
+    first = await evaluate('--outputs', 'perfect', 'raw', 'empty', '--outputs', 'half', '<i>odd', '--json', '--report', 'out/r.html');
+    expect(first.code, first.stderr).toBe(0);
+  });
+
+  test('scores folders, and copying on the same lines', () => {
+    const rows = rowsOf(first);
+    const perfect = { accuracy: 100, fastTextAccuracy: 100, bleu: 100, unchanged: 0, references: { least: 1, most: 1 } };
+    expect(rows.perfect).toMatchObject({ ...perfect, lines: 16, tokenisation: 'spaces' });
+    expect(rows.raw).toMatchObject({ ...perfect, tokenisation: 'tst', perplexity: rows.perfect.perplexity });
+    expect(rows.half).toMatchObject({ lines: 8, accuracy: 50, unchanged: 50, directions: [{ from: 'bad', to: 'good' }] });
+    expect(rows['copy (bad → good)']).toMatchObject({ copy: true, lines: 8, accuracy: 0, selfBleu: 100, unchanged: 100 });
+    expect(rows['copy (bad → good, good → bad)'].lines).toBe(16);
+    expect(rows['<i>odd'].perplexity).toBeGreaterThan(10 * rows.perfect.perplexity);
+    expect(JSON.parse(first.stdout).judges.textCnn.accuracy).toBe(100);
+  });
+
+  test('empty outputs score', () => {
+    const { empty } = rowsOf(first);
+    expect(empty).toMatchObject({ accuracy: 0, bleu: 0, selfBleu: 0, geometricMean: 0 });
+    expect(empty.perplexity).toBeGreaterThan(1);
+    expect(JSON.stringify(empty)).not.toContain('null');
+    expect(first.stderr).toContain('16 of 16 outputs are empty');
+  });
+
+  test('the report stands alone, and shows text as text', () => {
+    const { document } = parseHTML(readFileSync(join(cwd, 'out/r.html'), 'utf8'));
+    expect(document.querySelectorAll('img, i, script, link, [src], [href]').length).toBe(0);
+    expect(document.querySelector('svg')!.textContent).toContain('<i>odd');
+    expect(document.querySelectorAll('svg circle').length).toBe(7);
+    expect(document.body.textContent).toContain('onerror=alert(1)');
+    expect(document.querySelectorAll('ins').length).toBeGreaterThan(0);
+  });
+
+  test("a run's log gives one curve for each figure", async () => {
+    const place = { seconds: 60, stage: 'main' };
+    const log = [10, 20].flatMap((step) => [
+      { type: 'step', step, ...place, losses: { '<b>"loss': 1 / step } },
+      { type: 'validation', step, ...place, accuracy: 80, selfBleu: 50, copied: 3, best: step === 10 },
+    ]);
+    writeFileSync(join(cwd, 'log.jsonl'), file(log.map((entry) => JSON.stringify(entry))));
+    const { document } = parseHTML(`<html><body>${(await trainingCurves('run', join(cwd, 'log.jsonl')))!.markup}</body></html>`);
+    const captions = [...document.querySelectorAll('figcaption')].map((caption) => caption.textContent);
+    expect(captions).toEqual(['Dev accuracy', 'Dev self-BLEU', 'Share copied', 'Loss: <b>"loss']);
+    expect(document.querySelectorAll('b').length).toBe(0);
+    expect(document.body.textContent).toContain('best checkpoint, at step 10');
+  });
+
+  test('a later run trains nothing, and a split without references has no BLEU', async () => {
+    expect(first.stderr).toContain('Training');
+    const { stdout, stderr } = await evaluate('--split', 'dev', '--limit', '2', '--to', 'good', '--markdown');
+    expect(stderr).toBe('');
+    expect(stdout).toMatch(/^\| System +\| +Accuracy \| fastText \| +Self-BLEU/);
+    expect(stdout).toContain('2 lines, bad → good');
+  });
+
+  test('reverse PPL finds outputs that collapsed', async () => {
+    const rows = rowsOf(await evaluate('--outputs', 'perfect', 'collapsed', '--reverse-ppl', '--json'));
+    expect(rows.collapsed.reversePerplexity).toBeGreaterThan(2 * rows.perfect.reversePerplexity);
+  });
+
+  test('warns of judges that are no better than chance', async () => {
+    const same = { bad: lines('bad', 24), good: lines('good', 24) };
+    const folder = tempFolder({
+      'train.a': file(same.bad),
+      'train.b': file(same.good),
+      'dev.a': 'x\n',
+      'dev.b': 'y\n',
+      'test.a': file(lines('bad', 4, 'is')),
+      'test.b': file(lines('bad', 4, 'seems')),
+    });
+    const { stderr } = await run('evaluate', folder, '--threads', '1', '--engine', 'onnx');
+    expect(stderr).toContain('The TextCNN judge is right on only 50.0%');
+  });
+
+  test.each([
+    [['--outputs', 'short', '--limit', '2'], /has 7 lines, but .* has 8/],
+    [['--outputs', 'perfect', '--split', 'dev'], /Put dev\.bad or dev\.good in perfect/],
+    [['--outputs', 'nowhere'], /nowhere is not a folder/],
+    [['--to', 'fine'], /Use one of: bad, good/],
+    [['--beam', '4'], /Add --model/],
+    [['--report', 'corpus'], /Cannot write corpus/],
+  ])('refuses %j', async (args, message) => {
+    expect(await evaluate(...args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
+  });
+});
+
+describe('tst rate', () => {
+  const write = ['rate', 'sheet', 'corpus', '--to', 'good', '--references', '--outputs', 'half', '<i>odd', '--out', 'rate/s.csv'];
+  let sheet: Record<string, string>[];
+  beforeAll(async () => {
+    expect((await run(...write)).code).toBe(0);
+    sheet = parse(readFileSync(join(cwd, 'rate/s.csv')), { bom: true, columns: true });
+  });
+  const fill = (name: string, marks: (row: Record<string, string>) => (number | string)[]) => {
+    const rows = sheet.map((row) => [row.item, ...marks(row)]);
+    writeFileSync(join(cwd, 'rate', name), stringify([['Item', 'Style', 'Content', 'Fluency'], ...rows], { delimiter: ';' }));
+    return `rate/${name}`;
+  };
+  const score = (...args: string[]) => run('rate', 'score', '--key', 'rate/s.key.json', ...args);
+
+  test('the sheet is blind, holds equal rewrites once and no formula, and is never overwritten', async () => {
+    expect(sheet).toHaveLength(8 + 4 + 8);
+    expect(JSON.stringify(sheet)).not.toMatch(/half|odd|references/);
+    expect(sheet.filter(({ rewrite }) => rewrite === `'${MARKUP}`)).toHaveLength(8);
+    expect((await run(...write)).code).toBe(2);
+    expect(readdirSync(join(cwd, 'rate')).sort()).toEqual(['s.csv', 's.key.json']);
+  });
+
+  test('filled sheets give means and the success rate', async () => {
+    const kind = fill('kind.csv', ({ source, rewrite }) => (rewrite.includes('img') ? ['', '', ''] : [source === rewrite ? 1 : 5, 4, 5]));
+    const harsh = fill('harsh.csv', () => [3, 4, 4]);
+    const { stdout, stderr } = await score(kind, harsh, '--json');
+    expect(JSON.parse(stdout).systems).toMatchObject([
+      { name: 'half', items: 8, ratings: 16, style: 3, content: 4, fluency: 4.5, success: 25 },
+      { name: '<i>odd', ratings: 8, success: 0, successInterval: [expect.closeTo(0), expect.closeTo(32.4, 1)] },
+      { name: 'references', style: 4, success: 50 },
+    ]);
+    expect(stderr).toContain('leaves 8 of 20 items unrated');
+  });
+
+  test('a mark out of range is refused with its line', async () => {
+    const { code, stderr } = await score(fill('wrong.csv', () => [4, 6, 4]));
+    expect([code, stderr]).toEqual([2, expect.stringContaining('line 2: content is "6"')]);
+  });
+});
+
+test('tst nearest gives the closest training text of a style', async () => {
+  const { stdout } = await run('nearest', 'corpus', 'The tea is grim!', '--style', 'bad', '--json');
+  expect(JSON.parse(stdout)).toMatchObject({ nearest: 'the tea is grim .', style: 'bad', distance: expect.closeTo(1 / 3) });
+});

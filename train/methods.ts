@@ -1,0 +1,11 @@
+import { TstError } from '../runtime/src/errors.js';
+import type { Method } from './method.js';
+import { sast } from './sast/method.js';
+
+const METHODS = new Map<string, Method>([['sast', sast]]);
+
+export function methodNamed(name: string): Method {
+  const method = METHODS.get(name);
+  if (!method) throw new TstError(`There is no method "${name}". Choose from: ${[...METHODS.keys()].join(', ')}.`);
+  return method;
+}

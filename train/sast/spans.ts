@@ -1,0 +1,162 @@
+// The span warm-up: it disguises a real sentence as one of another style, for the model to turn back.
+import type { Fluency } from '../../runtime/src/decode/fluency.js';
+import { END, PAD } from '../../runtime/src/text/vocabulary.js';
+import type { Dataset } from '../data/dataset.js';
+import type { Random } from '../random.js';
+import type { Lexicon } from '../statistics/lexicon.js';
+import type { Ngrams } from '../statistics/ngrams.js';
+
+const LONGEST_SPAN = 4;
+const SENTENCES_READ = 200_000;
+/** A phrase of unmarked words marks a style at these frequency ratios. */
+const PHRASE_RATIO = { plain: 8, withNoun: 24 };
+/** The chances that a span takes in the word before or after it, that one is left as it is, and that one is added. */
+const [WIDEN, LEAVE, ADD] = [0.12, 0.06, 0.15];
+
+type Span = readonly number[];
+
+interface Choice {
+  from: number;
+  to: number;
+  words: Span;
+  score: number;
+}
+
+/** The spans of one style, by the word before them, the word after them, and both. */
+class SpanTable {
+  private readonly lists = new Map<number, Span[]>();
+
+  constructor(private readonly words: number) {}
+
+  add(left: number, right: number, span: Span): void {
+    for (const key of [this.key(left, right), this.key(left, -1), this.key(-1, right)]) {
+      const list = this.lists.get(key);
+      if (list) list.push(span);
+      else this.lists.set(key, [span]);
+    }
+  }
+
+  /** -1 stands for any neighbour. */
+  draw(left: number, right: number, count: number, random: Random): Span[] {
+    const list = this.lists.get(this.key(left, right)) ?? [];
+    return Array.from({ length: Math.min(count, list.length) }, () => random.pick(list));
+  }
+
+  private key(left: number, right: number): number {
+    return (left + 1) * (this.words + 1) + right + 1;
+  }
+}
+
+function sample(choices: Choice[], random: Random): Choice | undefined {
+  const noisy = choices.map(({ score }) => score - Math.log(-Math.log(random.next())));
+  return choices[noisy.indexOf(Math.max(...noisy))];
+}
+
+export class Spans {
+  private readonly tables: SpanTable[];
+
+  constructor(
+    dataset: Dataset,
+    private readonly lexicon: Lexicon,
+    private readonly ngrams: Ngrams,
+    private readonly fluency: Fluency,
+    random: Random,
+  ) {
+    this.tables = dataset.sentences.map(() => new SpanTable(dataset.vocabulary.size));
+    dataset.sentences.forEach((sentences, style) => {
+      for (const tokens of sentences.spread(SENTENCES_READ / this.tables.length)) {
+        for (const [from, to] of this.mark(tokens, style, random)) {
+          if (to - from > LONGEST_SPAN) continue;
+          this.tables[style].add(tokens[from - 1] ?? PAD, tokens[to] ?? END, Array.from(tokens.subarray(from, to)));
+        }
+      }
+    });
+  }
+
+  /** The stretches that carry the sentence's style. Weak markers are taken by chance, so two calls may differ. */
+  mark(tokens: ArrayLike<number>, style: number, random: Random): [number, number][] {
+    const { lexicon } = this;
+    const marked = Array.from(tokens, (token) => random.chance(lexicon.marks(style, token)));
+    const kinds = Array.from(tokens, (token) => lexicon.kinds[token]);
+    const isWord = (at: number): boolean => at >= 0 && at < tokens.length && kinds[at] !== 'symbol' && kinds[at] !== 'name';
+
+    for (const length of [2, 3]) {
+      for (let from = 0, free = 0; from < tokens.length; from++) {
+        free = isWord(from) && !marked[from] && lexicon.marks(style, tokens[from]) < 0.5 ? free + 1 : 0;
+        if (free < length) continue;
+        const [first, end] = [from - length + 1, from + 1];
+        const ratio = kinds.slice(first, end).includes('noun') ? PHRASE_RATIO.withNoun : PHRASE_RATIO.plain;
+        const here = this.ngrams.rate(style, tokens, first, end);
+        if (this.tables.some((_, other) => other !== style && here < ratio * this.ngrams.rate(other, tokens, first, end))) {
+          continue;
+        }
+        marked.fill(true, first, end);
+        free = 0;
+      }
+    }
+
+    const widened = marked.map(
+      (isMarked, at) =>
+        isMarked || ((marked[at - 1] || marked[at + 1]) && isWord(at) && kinds[at] !== 'noun' && random.chance(WIDEN)),
+    );
+    const spans: [number, number][] = [];
+    widened.forEach((isMarked, at) => {
+      if (isMarked && widened[at - 1]) spans[spans.length - 1][1]++;
+      else if (isMarked) spans.push([at, at + 1]);
+    });
+    return spans;
+  }
+
+  /** `tokens`, which has the style `style`, with its marked spans replaced by spans of the style `disguise`. */
+  disguise(tokens: readonly number[], style: number, disguise: number, random: Random): number[] {
+    let result = [...tokens];
+    let changed = false;
+    const apply = (choice?: Choice): void => {
+      if (!choice || choice.to - choice.from - choice.words.length === result.length) return;
+      result = result.toSpliced(choice.from, choice.to - choice.from, ...choice.words);
+      changed = true;
+    };
+
+    const table = this.tables[disguise];
+    for (const [from, to] of this.mark(tokens, style, random)) {
+      if (random.chance(LEAVE)) continue;
+      const shift = result.length - tokens.length;
+      const [left, right] = [result[from + shift - 1] ?? PAD, tokens[to] ?? END];
+      const offers = [table.draw(left, right, 5, random), table.draw(left, -1, 2, random), table.draw(-1, right, 2, random)];
+      const choices = [[], ...offers.flat()].map((words) => this.fit(result, from + shift, to + shift, words, disguise));
+      apply(sample(choices, random));
+    }
+    if (!changed || random.chance(ADD)) apply(this.addition(result, disguise, !changed, random));
+    return result;
+  }
+
+  /** A span put between two words, or in place of a plain one: one style often marks what the other leaves unmarked. */
+  private addition(tokens: number[], style: number, needed: boolean, random: Random): Choice | undefined {
+    const table = this.tables[style];
+    const choices: Choice[] = needed ? [] : [{ from: 0, to: 0, words: [], score: 0 }];
+    for (let from = 0; from < tokens.length; from++) {
+      const kind = this.lexicon.kinds[tokens[from]];
+      for (const to of kind === 'other' || kind === 'adjective' ? [from, from + 1] : [from]) {
+        const [left, right] = [tokens[from - 1] ?? PAD, tokens[to] ?? END];
+        const exact = table.draw(left, right, 1, random);
+        const offers = exact.length > 0 || to > from || !needed ? exact : table.draw(left, -1, 1, random);
+        for (const words of offers) {
+          const choice = this.fit(tokens, from, to, words, style);
+          choices.push({ ...choice, score: choice.score - this.fit(tokens, from, to, tokens.slice(from, to), style).score });
+        }
+      }
+    }
+    return sample(choices, random);
+  }
+
+  /** How well `words` would read in place of `tokens[from..to)`. Spans are drawn by frequency, so that is discounted. */
+  private fit(tokens: readonly number[], from: number, to: number, words: Span, style: number): Choice {
+    const changed = tokens.toSpliced(from, to - from, ...words);
+    let score = 0;
+    for (let at = from; at <= Math.min(changed.length, from + words.length + 1); at++) {
+      score += this.fluency.logProbability(style, changed, at);
+    }
+    for (const word of words) score -= 0.55 * this.lexicon.logRate(style, word) + 2 * this.lexicon.content(style, word);
+    return { from, to, words, score };
+  }
+}
