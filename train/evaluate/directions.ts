@@ -19,6 +19,15 @@ export function directionName({ from, to }: Direction): string {
   return `${from} → ${to}`;
 }
 
+export function directionsKey(directions: Direction[]): string {
+  return directions.map(directionName).join(', ');
+}
+
+/** The name of a table's copy row, where the table has `sets` different sets of directions. */
+export function copyName(key: string, sets: number): string {
+  return sets > 1 ? `copy (${key})` : 'copy';
+}
+
 export function styleIndex(corpus: Corpus, style: string): number {
   const index = corpus.styles.indexOf(style);
   if (index < 0) throw new TstError(`The corpus has no style "${style}". Use one of: ${corpus.styles.join(', ')}.`);

@@ -1,7 +1,15 @@
 import { words } from '../../runtime/src/text/tokenizer.js';
 import type { Corpus } from '../data/corpus.js';
 import { bleuCounts } from './bleu.js';
-import { directionName, referencesOf, sourcesOf, styleIndex, type Direction, type Selection } from './directions.js';
+import {
+  copyName,
+  directionsKey,
+  referencesOf,
+  sourcesOf,
+  styleIndex,
+  type Direction,
+  type Selection,
+} from './directions.js';
 import { openJudges, type JudgeOptions, type JudgeQuality, type Judges } from './judges/judges.js';
 import { reversePerplexities } from './reverse-perplexity.js';
 import { scoreLines, type LineMeasures, type Scores } from './scores.js';
@@ -55,15 +63,13 @@ export interface Evaluation {
 /** Below this accuracy on real text, a judge's errors are as large as the differences between systems. */
 const TRUSTED_ACCURACY = 80;
 
-const directionsKey = (rewrites: Direction[]): string => rewrites.map(directionName).join(', ');
-
 /** One copy row for each set of directions among the systems, so that each has a row on the same lines. */
 async function copyRows(corpus: Corpus, systems: SystemOutputs[], selection: Selection): Promise<SystemOutputs[]> {
   const copy = (name: string): System => textSystem(name, corpus, (texts) => texts);
   if (systems.length === 0) return [await collectOutputs(corpus, copy('copy'), selection)];
   const sets = new Map(systems.map(({ rewrites }) => [directionsKey(rewrites), rewrites]));
   return [...sets].map(([key, rewrites]) => ({
-    system: copy(sets.size > 1 ? `copy (${key})` : 'copy'),
+    system: copy(copyName(key, sets.size)),
     rewrites: rewrites.map((direction) => ({ ...direction, outputs: direction.sources })),
   }));
 }

@@ -53,9 +53,9 @@ function curvesOf(entries: Entry[]): Curve[] {
   return [...scores, ...losses].filter(({ points }) => points.length > 0);
 }
 
-/** The curves of the run that wrote `log`, or undefined if it logged no step. */
+/** The curves of the run that wrote `log`, or undefined if it logged no step or the log is gone. */
 export async function trainingCurves(name: string, log: string): Promise<Html | undefined> {
-  const entries = parseLog(await readFile(log, 'utf8'));
+  const entries = parseLog(await readFile(log, 'utf8').catch(() => ''));
   const last = entries.at(-1);
   if (!last) return undefined;
   const best = entries.findLast((entry) => entry.type === 'validation' && entry.best)?.step;
