@@ -9,6 +9,7 @@ const commands: (() => Promise<{ register(program: Command): void }>)[] = [
   () => import('./commands/nearest.js'),
   () => import('./commands/transfer.js'),
   () => import('./commands/data.js'),
+  () => import('./commands/playground.js'),
   () => import('./commands/doctor.js'),
   () => import('./tensorflow-restart.js'),
 ];

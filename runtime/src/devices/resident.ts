@@ -65,7 +65,7 @@ export class Arena {
       );
     }
     this.device.queue.submit([encoder.finish()]);
-    const tensor = this.ort.Tensor.fromGpuBuffer(buffer as Tensor['gpuBuffer'], {
+    const tensor = this.ort.Tensor.fromGpuBuffer(buffer as unknown as Tensor['gpuBuffer'], {
       dataType: source.type as 'float32' | 'int32',
       dims,
     });
