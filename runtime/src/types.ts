@@ -28,7 +28,7 @@ export interface LoadOptions {
   cache?: boolean;
   /** Replaces the global `fetch` for the bundle's files, for example to add a header. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
-  /** Where the app serves ONNX Runtime's WebAssembly: the URL of the folder, or of each file. */
+  /** Where the app serves ONNX Runtime's .wasm file: the URL of its folder, or of the file itself as `wasm`. */
   wasmPaths?: string | { wasm?: string | URL; mjs?: string | URL };
 }
 

@@ -8,19 +8,22 @@ export type WebOrt = Ort & { env: Env };
 const queue = new Queue();
 
 /** ONNX Runtime reads these once, when its first session starts. */
-function configure({ env }: WebOrt, { threads, wasmPaths }: LoadOptions): void {
+function configure({ env }: WebOrt, { threads, wasmPaths }: LoadOptions, file: string): void {
   if (threads !== undefined) env.wasm.numThreads = threads;
-  if (wasmPaths !== undefined) env.wasm.wasmPaths = wasmPaths;
+  if (wasmPaths === undefined) return;
+  // Given a folder, ONNX Runtime would also look there for a script that the app's build already holds.
+  env.wasm.wasmPaths = typeof wasmPaths === 'string' ? { wasm: wasmPaths.replace(/\/?$/, '/') + file } : wasmPaths;
 }
 
-const SERVE_WASM = 'If ONNX Runtime\'s .wasm file did not load, serve it with the app and name it in "wasmPaths".';
+const SERVE_WASM =
+  'If ONNX Runtime\'s .wasm file did not load, serve it with the app, name its folder in "wasmPaths" and reload the page.';
 
 export function wasmDriver(load: () => Promise<WebOrt>): DeviceDriver {
   return {
     fix: SERVE_WASM,
     async start(options): Promise<Backend> {
       const ort = await load();
-      configure(ort, options);
+      configure(ort, options, 'ort-wasm-simd-threaded.wasm');
       return { ort, queue, sessionOptions: { executionProviders: ['wasm'] } };
     },
   };
@@ -43,7 +46,7 @@ export function webgpuDriver(load: () => Promise<WebOrt>): DeviceDriver {
         throw new Error('the only WebGPU adapter is software');
       }
       const ort = await load();
-      configure(ort, options);
+      configure(ort, options, 'ort-wasm-simd-threaded.asyncify.wasm');
       return {
         ort,
         queue,

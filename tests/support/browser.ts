@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
+import { afterAll, describe, it } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+const ELSEWHERE = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+];
+const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
+const executablePath = (process.env.TST_CHROMIUM ? [process.env.TST_CHROMIUM] : [...onPath, ...ELSEWHERE]).find(
+  (path) => existsSync(path),
+);
+
+/** A suite that needs a browser. With none, it is skipped with a message, but fails under CI or TST_REQUIRE. */
+export function describeBrowser(name: string, suite: () => void): void {
+  const absent = 'No browser was found. Install Chromium or Chrome, or set TST_CHROMIUM to its path.';
+  describe(name, () => {
+    if (executablePath) return suite();
+    it('needs a browser', (context) => {
+      if (process.env.CI || process.env.TST_REQUIRE) throw new Error(absent);
+      console.warn(`Skipping "${name}". ${absent}`);
+      context.skip(absent);
+    });
+  });
+}
+
+let browser: Promise<Browser> | undefined;
+afterAll(async () => (await browser)?.close());
+
+/** A page with empty storage. `requests` and `errors` gather what it and its workers fetch, and what it throws. */
+export async function openPage(url: string, options: BrowserContextOptions = {}) {
+  browser ??= chromium.launch({
+    executablePath,
+    args: [
+      // A software adapter, so that WebGPU runs on any machine.
+      '--enable-unsafe-webgpu',
+      '--use-webgpu-adapter=swiftshader',
+      '--disable-quic',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  });
+  const context = await (await browser).newContext(options);
+  context.setDefaultTimeout(120_000);
+  const [requests, errors]: string[][] = [[], []];
+  context.on('request', (request) => /^https?:/.test(request.url()) && requests.push(request.url()));
+  const page = await context.newPage();
+  page.on('pageerror', (error) => errors.push(error.message));
+  await page.goto(url);
+  return { page, requests, errors };
+}
