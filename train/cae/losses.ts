@@ -40,9 +40,9 @@ interface Latents {
   moved: tf.Tensor[];
 }
 
-export function transfer(w: Tensors, latents: tf.Tensor, settings: CaeSettings): Latents {
+export function transfer(w: Tensors, latents: tf.Tensor): Latents {
   const real = tf.split(latents, 2);
-  return { real, moved: STYLES.map((target) => generate(w, target, real[1 - target], settings)) };
+  return { real, moved: STYLES.map((target) => generate(w, target, real[1 - target])) };
 }
 
 /** -log D where `answer` is 1 and -log(1 - D) where it is 0, averaged over each style's latents and summed. */
@@ -61,17 +61,17 @@ export function adversarialLoss(w: Tensors, latents: Latents, { minimax }: CaeSe
 }
 
 /** Equation 6: the L1 distance from each latent to itself, moved there and back. */
-export function cycleLoss(w: Tensors, { real, moved }: Latents, settings: CaeSettings): tf.Tensor {
-  const distances = STYLES.map((style) => tf.abs(tf.sub(generate(w, style, moved[1 - style], settings), real[style])));
+export function cycleLoss(w: Tensors, { real, moved }: Latents): tf.Tensor {
+  const distances = STYLES.map((style) => tf.abs(tf.sub(generate(w, style, moved[1 - style]), real[style])));
   return total(distances.map((distance) => tf.mean(tf.sum(distance, 1))));
 }
 
 /** Equation 7's last two terms. latents [B, Z] */
 export function generatorLoss(w: Tensors, latents: tf.Tensor, settings: CaeSettings): Losses {
-  const both = transfer(w, latents, settings);
+  const both = transfer(w, latents);
   const terms: Tensors = {
     ...(settings.adversarial > 0 && { adversarial: adversarialLoss(w, both, settings) }),
-    ...(settings.cycle > 0 && { cycle: cycleLoss(w, both, settings) }),
+    ...(settings.cycle > 0 && { cycle: cycleLoss(w, both) }),
   };
   const weights: Record<string, number> = { adversarial: settings.adversarial, cycle: settings.cycle };
   return { loss: total(Object.entries(terms).map(([name, term]) => tf.mul(term, weights[name]))), ...terms };

@@ -22,15 +22,17 @@ export function caeWeights(settings: CaeSettings, { words }: ModelSize, random: 
   for (const style of settings.shared ? [''] : STYLES) {
     for (const [name, value] of autoencoder) weights[`${AUTOENCODER}${style}.${name}`] = value;
   }
-  for (const style of STYLES) {
+  for (const style of hasGenerators(settings) ? STYLES : []) {
+    const [generator, discriminator] = [GENERATOR + style, DISCRIMINATOR + style];
     Object.assign(
       weights,
-      denseWeights(random, `${GENERATOR}${style}.hidden`, Z, Z),
-      denseWeights(random, `${GENERATOR}${style}.output`, Z, Z),
-      denseWeights(random, `${DISCRIMINATOR}${style}.hidden`, Z, Z),
-      denseWeights(random, `${DISCRIMINATOR}${style}.output`, Z, 1),
+      denseWeights(random, `${generator}.hidden`, Z, Z),
+      settings.residual
+        ? { [`${generator}.change.kernel`]: zeros([Z, Z]), [`${generator}.change.bias`]: zeros([Z]) }
+        : denseWeights(random, `${generator}.output`, Z, Z),
+      denseWeights(random, `${discriminator}.hidden`, Z, Z),
+      denseWeights(random, `${discriminator}.output`, Z, 1),
     );
-    if (settings.residual) weights[`${GENERATOR}${style}.output.kernel`] = zeros([Z, Z]);
   }
   return weights;
 }
@@ -47,10 +49,11 @@ export function autoencoders(w: Tensors): Tensors[] {
 }
 
 /** Equation 3: the generator that leads into the style `target`. [B, Z] -> [B, Z] */
-export function generate(w: Tensors, target: number, latent: tf.Tensor, { residual }: CaeSettings): tf.Tensor {
-  const x = enlarge(latent);
-  const y = dense(w, `${GENERATOR}${target}.output`, tf.relu(dense(w, `${GENERATOR}${target}.hidden`, x)));
-  return normalise(residual ? tf.add(x, y) : y);
+export function generate(w: Tensors, target: number, latent: tf.Tensor): tf.Tensor {
+  const [name, x] = [GENERATOR + target, enlarge(latent)];
+  const hidden = tf.relu(dense(w, `${name}.hidden`, x));
+  const isResidual = `${name}.change.kernel` in w;
+  return normalise(isResidual ? tf.add(x, dense(w, `${name}.change`, hidden)) : dense(w, `${name}.output`, hidden));
 }
 
 /** The logit of the chance that each latent is a real one of the style. [B, Z] -> [B, 1] */
@@ -75,7 +78,7 @@ export function caeRewriter(settings: CaeSettings): Rewriter {
     run: (w, { memory, target }) =>
       ofStyle(
         target,
-        STYLES.map((style) => ({ latent: generate(w, style, memory, settings) })),
+        STYLES.map((style) => ({ latent: generate(w, style, memory) })),
       ),
   };
   return {

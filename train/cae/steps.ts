@@ -29,7 +29,7 @@ export function caeUpdates({ config, store }: Pick<Session<CaeSettings>, 'config
     return { loss: reconstruction, reconstruction };
   };
   const discriminate = (w: Tensors, { latents }: Tensors): Losses => ({
-    loss: discriminatorLoss(w, transfer(w, latents, settings)),
+    loss: discriminatorLoss(w, transfer(w, latents)),
   });
   return {
     // A decoder that knew its style from the start would never look for it in the latent.
