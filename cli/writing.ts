@@ -1,16 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdir, open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { TstError } from '../runtime/src/errors.js';
+import { writeFailure } from '../train/data/failures.js';
 
 /** Runs `write`, and turns a refusal by the file system into a message about `path`. */
 export async function writing<T>(path: string, write: () => Promise<T>): Promise<T> {
   try {
     return await write();
   } catch (error) {
-    const { syscall, message } = error as NodeJS.ErrnoException;
-    if (syscall === undefined) throw error;
-    throw new TstError(`Cannot write ${path} (${message}). Choose another path.`);
+    throw writeFailure(path, error);
   }
 }
 

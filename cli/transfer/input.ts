@@ -14,7 +14,6 @@ export interface Batch {
 export interface InputOptions extends TableOptions {
   input?: string;
   column?: string;
-  header?: boolean;
   json?: boolean;
   alternatives?: number;
 }

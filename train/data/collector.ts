@@ -3,7 +3,7 @@ import { tokenize } from '../../runtime/src/text/tokenizer.js';
 import type { Dropped, Split } from './corpus.js';
 import { LIMITS } from './limits.js';
 import { checkStyleName, parseStyleChoices } from './styles.js';
-import { counted, figure, listed, place, quoted } from './wording.js';
+import { counted, describeDrop, figure, listed, place, quoted } from './wording.js';
 
 /** One style's texts so far. */
 export interface Gathered {
@@ -119,7 +119,8 @@ export class Collector {
     const styles = [...this.gathered.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
     if (styles.length < 2) {
       const found = styles.length === 0 ? 'no texts' : `only the style ${quoted(styles[0].name)}`;
-      throw new TstError(`${this.path} gives ${found}. Training needs texts in two styles or more.`);
+      const drops = this.dropped.map((dropped) => ` ${describeDrop(dropped)}`).join('');
+      throw new TstError(`${this.path} gives ${found}.${drops} Training needs texts in two styles or more.`);
     }
     const largest = Math.max(...styles.map((style) => style.texts.train.length));
     const tagged = styles.some((style) => style.tags.length > 0);

@@ -11,6 +11,8 @@ import { counted, place, quoted } from './wording.js';
 /** How many rows are looked at to find the delimiter and the header. */
 const SAMPLE_ROWS = 100;
 
+const ROW_LIMIT = `within the limit of ${LIMITS.line / 2 ** 20} MB for one row`;
+
 const FORMULA = /^[=+@-]/;
 
 interface Dialect {
@@ -42,9 +44,9 @@ function isWellQuoted(text: string, dialect: Dialect): boolean {
   }
 }
 
-function unclosedQuote(name: string, line: number): TstError {
+function unclosedQuote(name: string, line: number, within = 'where the cell ends'): TstError {
   return new TstError(
-    `${place(name, line)}: a cell opens with a quotation mark that is not closed where the cell ends. ` +
+    `${place(name, line)}: a cell opens with a quotation mark that is not closed ${within}. ` +
       'Double the marks inside quoted cells, or add --literal-quotes if no cell is quoted.',
   );
 }
@@ -66,7 +68,7 @@ function commonest(values: number[]): number {
   return [...new Set(values)].sort((a, b) => count(b) - count(a) || b - a)[0];
 }
 
-function guess(sample: string, dialect: Dialect, isHeader: HeaderTest): Guess {
+function guess(sample: string, dialect: Dialect, isHeader: HeaderTest, options: TableOptions): Guess {
   const lines = numbering();
   const records = parse(sample, {
     ...strict(dialect),
@@ -82,8 +84,12 @@ function guess(sample: string, dialect: Dialect, isHeader: HeaderTest): Guess {
   // A title fills fewer cells than the rows below it, even where a spreadsheet pads it with delimiters.
   const isWide = (row: Row): boolean =>
     row.cells.length >= width && used(row) >= Math.min(2, commonest(filled.map(used)));
-  const named = filled.filter((row) => isHeader(row.cells));
-  const header = named.find((row) => used(row) > 1) ?? named[0] ?? filled.find(isWide) ?? filled[0];
+  const firstWide = filled.find(isWide) ?? filled[0];
+  const matching = filled.filter((row) => isHeader(row.cells));
+  // Below a full row, a usual name that recurs in unlike rows is a value, as "comment" is in a column of kinds.
+  const isValue = matching[0]?.line > firstWide.line && new Set(matching.map((row) => row.cells.join())).size > 2;
+  const named = isValue ? [] : matching;
+  const header = options.header === false ? filled[0] : (named.find((row) => used(row) > 1) ?? named[0] ?? firstWide);
   const body = filled.filter((row) => row.line >= header.line);
   const regular = body.filter((row) => row.cells.length === header.cells.length).length / body.length;
   return { dialect, rows, header, score: (named.length > 0 ? 2 : 0) + (header.cells.length > 1 ? regular : 0) };
@@ -94,13 +100,13 @@ function bestGuess(name: string, sample: string, isHeader: HeaderTest, options: 
   const quote = options.literalQuotes ? false : '"';
   const delimiters = options.delimiter ? [options.delimiter] : [...new Set([usual, '\t', ',', ';', '|'])];
   const best = delimiters
-    .map((delimiter) => guess(sample, { delimiter, quote, ltrim: false }, isHeader))
+    .map((delimiter) => guess(sample, { delimiter, quote, ltrim: false }, isHeader, options))
     .sort((a, b) => b.score - a.score)[0];
   const { dialect, header } = best;
   if (!header || header.cells.length < 2) return best;
   if (dialect.delimiter !== '\t') {
     const spaced = header.cells.slice(1).every((cell) => cell.startsWith(' '));
-    return spaced ? guess(sample, { ...dialect, ltrim: true }, isHeader) : best;
+    return spaced ? guess(sample, { ...dialect, ltrim: true }, isHeader, options) : best;
   }
   // Tab-separated dumps often quote nothing, and then a text that opens with a quotation mark is just text.
   const lines = sample
@@ -109,7 +115,7 @@ function bestGuess(name: string, sample: string, isHeader: HeaderTest, options: 
     .filter(isFilled);
   const literal =
     lines.every((line) => line.split('\t').length === header.cells.length) && !isWellQuoted(lines.join('\n'), dialect);
-  return literal ? guess(sample, { ...dialect, quote: false }, isHeader) : best;
+  return literal ? guess(sample, { ...dialect, quote: false }, isHeader, options) : best;
 }
 
 async function* parseRows(
@@ -148,7 +154,11 @@ async function* parseRows(
     new Promise((resolve) => (block === undefined ? parser.end(resolve as () => void) : parser.write(block, resolve)));
   async function* parsed(block?: string): AsyncGenerator<Row[]> {
     const failure = await feed(block);
-    if (failure) throw failure instanceof CsvError ? unclosedQuote(name, lines.next) : failure;
+    if (failure instanceof CsvError) {
+      const within = failure.code === 'CSV_MAX_RECORD_SIZE' ? ROW_LIMIT : undefined;
+      throw unclosedQuote(name, lines.next, within);
+    }
+    if (failure) throw failure;
     if (rows.length > 0) yield rows;
     rows = [];
   }
@@ -166,6 +176,8 @@ export function openCsv(
 ): Table {
   const { dialect, rows, header } = bestGuess(name, sample, isHeader, options);
   if (!header) throw new TstError(`${name} has no rows. Give a table with a header and one text to a row.`);
+  if (rows.some((row) => row.line < header.line && !isBlank(row)))
+    options.onNote?.(`${place(name, header.line)} was taken for the header, and the text above it for a title.`);
   const lineBreak = sample.match(LINE_BREAK)?.[0] === '\r\n' ? '\r\n' : '\n';
   const write = (cells: string[]): string =>
     dialect.quote

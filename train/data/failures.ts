@@ -29,6 +29,9 @@ const WRITE_CAUSES = new Map([
 
 /** The error to show for a failure to write `name`. */
 export function writeFailure(name: string, error: unknown): unknown {
-  const cause = WRITE_CAUSES.get((error as NodeJS.ErrnoException).code ?? '');
+  const { code = '', syscall, message } = error as NodeJS.ErrnoException;
+  // A reader that has gone away is for the caller to judge.
+  const other = syscall === undefined || code === 'EPIPE' ? undefined : `${message}. Choose another path`;
+  const cause = WRITE_CAUSES.get(code) ?? other;
   return cause ? new TstError(`Cannot write ${name}: ${cause}.`) : error;
 }

@@ -63,6 +63,7 @@ export async function collectTable(file: TableFile, collector: Collector, option
   const table = await openTable(fileSource(file.path), isHeader, { ...options, onNote: collector.onNote });
   try {
     const columns = plan(table, options);
+    if (columns.yahoo) collector.onNote(`${file.path} was read as Yahoo Answers' topic table.`);
     const [textName, styleName] = [columns.text, columns.style].map((column) => columnKey(table.columns[column]));
     const labels = new Map<string, string>();
     const take = (row: Row): void => {

@@ -9,10 +9,12 @@ export interface TableOptions extends ReadOptions {
   delimiter?: string;
   /** Quotation marks are ordinary characters, as in a raw tab-separated dump. */
   literalQuotes?: boolean;
+  /** False where the table starts with a row of data, so that no title is looked for. */
+  header?: boolean;
 }
 
 /** A column is given by its name, or by its number from 1. */
-export interface CorpusOptions extends Omit<TableOptions, 'onNote'> {
+export interface CorpusOptions extends Omit<TableOptions, 'onNote' | 'header'> {
   /** Decides which texts go to a split that the corpus lacks. */
   seed?: number;
   /** The styles to keep, each as `LABEL` or `LABEL=NAME`. Labels with one name are merged. */

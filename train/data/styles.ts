@@ -3,10 +3,12 @@ import { LIMITS } from './limits.js';
 import { tidy } from './text.js';
 import { quoted } from './wording.js';
 
-/** One spelling for a label: " Positive" is "positive", and a spreadsheet's "1.0" is "1". */
+/** One spelling for a label: " Positive." is "positive", also in full-width letters, and a spreadsheet's "1.0" is "1". */
 export function labelKey(label: string): string {
   return tidy(label)
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'))
     .toLowerCase()
+    .replace(/(?<=[\p{L}\p{N}])\.$/u, '')
     .replace(/^(-?\d+)[.,]0+$/, '$1');
 }
 

@@ -1,7 +1,7 @@
 import { checkCorpus, type CorpusReport } from './check.js';
 import type { Corpus } from './corpus.js';
 import { sum } from './separability.js';
-import { counted, figure, percent } from './wording.js';
+import { counted, describeDrop, figure, percent } from './wording.js';
 
 /** Few enough texts that a training run hardly waits for them. */
 const QUICK_SAMPLE = 30_000;
@@ -31,10 +31,6 @@ function sizes({ styles }: CorpusReport, markers: number): string[] {
 /** A report as lines of text, without its warnings. */
 export function describe(report: CorpusReport, markers = 10): string[] {
   const { unknown, overlap, accuracy, sampled, dropped } = report;
-  const drops = dropped.map(
-    ({ reason, count, first }) =>
-      `Dropped ${figure(count)}: ${reason}${first ? ` (${count > 1 ? 'first at ' : ''}${first})` : ''}.`,
-  );
   return [
     ...sizes(report, markers),
     `Unknown words: ${percent(unknown.share)} of dev and test, with the ${counted(unknown.vocabulary, 'commonest training word')}.`,
@@ -44,7 +40,7 @@ export function describe(report: CorpusReport, markers = 10): string[] {
     sampled < sum(report.styles.map((style) => style.train)) &&
       `Figures on words and lengths are from a sample of ${counted(sampled, 'training text')}.`,
     report.tagged && 'The training texts have their own tags.',
-    ...drops,
+    ...dropped.map(describeDrop),
     ...report.notes,
   ].filter((line) => typeof line === 'string');
 }

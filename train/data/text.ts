@@ -75,12 +75,11 @@ export async function* splitLines(blocks: AsyncIterable<string>): AsyncGenerator
 
 const UNTIDY = /[^ -~]| {2}|^ | $/;
 
+/** A terminal's colour codes go whole: without their first character they would read as words. */
+const INVISIBLE = /\p{Cc}(?<!\s)\[[\d;]*m|\ufeff|\u200b|(?!\s)\p{Cc}/gu;
+
 /** One spelling for text that reads the same: composed accents, single spaces and no control characters. */
 export function tidy(text: string): string {
   if (!UNTIDY.test(text)) return text;
-  return text
-    .replace(/\ufeff|\u200b|(?!\s)\p{Cc}/gu, '')
-    .replace(/\s+/g, ' ')
-    .trim()
-    .normalize('NFC');
+  return text.replace(INVISIBLE, '').replace(/\s+/g, ' ').trim().normalize('NFC');
 }

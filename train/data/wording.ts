@@ -1,3 +1,5 @@
+import type { Dropped } from './corpus.js';
+
 export const figure = (value: number): string => value.toLocaleString('en-US');
 
 export const counted = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
@@ -15,3 +17,7 @@ export function listed(items: readonly string[], most = 12): string {
 }
 
 export const place = (file: string, line: number): string => `${file}, line ${line}`;
+
+export function describeDrop({ reason, count, first }: Dropped): string {
+  return `Dropped ${figure(count)}: ${reason}${first ? ` (${count > 1 ? 'first at ' : ''}${first})` : ''}.`;
+}
