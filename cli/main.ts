@@ -4,7 +4,10 @@ import { TstError } from '../runtime/src/errors.js';
 
 // A command's file imports only what its options need, and the rest when it runs, so that each one starts quickly.
 const commands: (() => Promise<{ register(program: Command): void }>)[] = [
+  () => import('./commands/train.js'),
+  () => import('./commands/export.js'),
   () => import('./commands/evaluate.js'),
+  () => import('./commands/baseline.js'),
   () => import('./commands/rate.js'),
   () => import('./commands/nearest.js'),
   () => import('./commands/transfer.js'),
