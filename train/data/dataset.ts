@@ -70,8 +70,8 @@ export interface Dataset {
 
 export interface DatasetOptions {
   pairs?: Pair<string>[];
-  /** An earlier model's vocabulary, to use as it is. */
-  vocabulary?: Vocabulary;
+  /** Makes the vocabulary out of the words that the corpus alone would get, where an earlier model has its own. */
+  vocabulary?(words: string[]): readonly string[];
 }
 
 /**
@@ -108,8 +108,7 @@ function targetStyles(styles: string[], names: string[]): number[] {
 export function encodeCorpus(corpus: Corpus, settings: CommonSettings['data'], options: DatasetOptions = {}): Dataset {
   const { styles } = corpus;
   const targets = targetStyles(styles, settings.targets);
-  const numbering = (ids: Map<string, number>) => (word: string) =>
-    ids.get(word) ?? ids.set(word, ids.size).size - 1;
+  const numbering = (ids: Map<string, number>) => (word: string) => ids.get(word) ?? ids.set(word, ids.size).size - 1;
   const [wordIds, tagIds] = [new Map<string, number>(), new Map<string, number>()];
   const [wordId, tagId] = [numbering(wordIds), numbering(tagIds)];
 
@@ -127,7 +126,8 @@ export function encodeCorpus(corpus: Corpus, settings: CommonSettings['data'], o
   });
 
   const spellings = [...wordIds.keys()];
-  const vocabulary = options.vocabulary ?? new Vocabulary(chooseWords(spellings, sentences, settings));
+  const chosen = chooseWords(spellings, sentences, settings);
+  const vocabulary = new Vocabulary(options.vocabulary?.(chosen) ?? chosen);
   if (vocabulary.words.length === 0) {
     throw new TstError(`No word occurs ${settings.minCount} times in the corpus. Add text, or lower data.minCount.`);
   }

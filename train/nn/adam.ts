@@ -1,10 +1,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { floats, type Values } from '../../runtime/src/decode/graph.js';
+import { OPTIMISER } from '../checkpoint/checkpoint.js';
 import type { Store, Tensors } from '../engine/engine.js';
 import { zeros } from './weights.js';
-
-/** The optimiser's own tensors in a store start with this. */
-export const OPTIMISER = 'adam/';
 
 const EPSILON = 1e-8;
 
