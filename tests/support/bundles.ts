@@ -14,12 +14,16 @@ import { Ngrams } from '../../train/statistics/ngrams.js';
 import { toyCorpus } from './toy.js';
 
 const sast = { 'model.embedding': 16, 'model.hidden': 16 };
+const cae = { 'model.embedding': 16, 'model.hidden': 24, 'model.latent': 32 };
 
 /** Every kind of network that a bundle can hold. */
 export const KINDS = {
   'sast-fast': { method: 'sast', preset: 'fast', set: { ...sast, 'model.writable': 24 } },
   'sast-small': { method: 'sast', preset: 'small', set: sast },
   'sast-paper': { method: 'sast', preset: 'paper', set: sast },
+  'cae-fast': { method: 'cae', preset: 'fast', set: cae },
+  'cae-autoencoder': { method: 'cae', preset: 'autoencoder', set: cae },
+  'cae-paper': { method: 'cae', preset: 'paper', set: cae },
 };
 
 export function tinyConfig(kind, set = {}) {

@@ -20,7 +20,8 @@ export function caeWeights(settings: CaeSettings, { words }: ModelSize, random: 
   const autoencoder = Object.entries(autoencoderWeights(settings, words, random));
   const weights: Values = {};
   for (const style of settings.shared ? [''] : STYLES) {
-    for (const [name, value] of autoencoder) weights[`${AUTOENCODER}${style}.${name}`] = value;
+    for (const [name, { dims, data }] of autoencoder)
+      weights[`${AUTOENCODER}${style}.${name}`] = { dims, data: data.slice() };
   }
   for (const style of hasGenerators(settings) ? STYLES : []) {
     const [generator, discriminator] = [GENERATOR + style, DISCRIMINATOR + style];
