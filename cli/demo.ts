@@ -1,0 +1,38 @@
+// `npm run demo`: trains on the sample corpus, then rewrites sentences that are not in it.
+import { loadModel } from '../runtime/src/node.js';
+import { packagePath } from '../train/paths.js';
+import { runTraining } from './train/run.js';
+
+const RUN = 'runs/demo';
+const SENTENCES = {
+  formal: [
+    "Hey, can you send Zoë's invoice today?",
+    'The telescope in the attic is busted.',
+    'We wanna move the picnic to Sunday.',
+    'Yeah, the tickets cost 45 bucks.',
+  ],
+  casual: [
+    'Thank you for the flowers.',
+    'I believe the museum was very expensive.',
+    'We must discuss the trip on Friday.',
+  ],
+};
+
+await runTraining({
+  corpus: packagePath('assets/sample'),
+  out: RUN,
+  overwrite: true,
+  minutes: 1,
+  overrides: new Map([['validation.times', 3]]),
+});
+
+if (!process.exitCode) {
+  const model = await loadModel(`${RUN}/model`);
+  for (const [to, texts] of Object.entries(SENTENCES)) {
+    console.log(`\nTo ${to}:`);
+    const results = await model.transfer(texts, { to, force: true });
+    results.forEach(({ text }, at) => console.log(`    ${texts[at]}\n  > ${text}`));
+  }
+  await model.dispose();
+  console.log(`\nTry your own: npm run -s tst -- transfer --model ${RUN}/model --to formal "Hey, thanks for the tea."`);
+}
