@@ -22,7 +22,6 @@ export const KINDS = {
   'sast-small': { method: 'sast', preset: 'small', set: sast },
   'sast-paper': { method: 'sast', preset: 'paper', set: sast },
   'cae-fast': { method: 'cae', preset: 'fast', set: cae },
-  'cae-autoencoder': { method: 'cae', preset: 'autoencoder', set: cae },
   'cae-paper': { method: 'cae', preset: 'paper', set: cae },
 };
 
