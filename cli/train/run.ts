@@ -6,13 +6,15 @@ import { train } from '../../train/loop/train.js';
 import type { TrainRequest } from '../../train/loop/types.js';
 import { openDisplay } from './display.js';
 
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
+const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 
 /** Trains with progress on the terminal, exports the best checkpoint, and sets the exit code. */
 export async function runTraining(request: TrainRequest): Promise<void> {
   const display = openDisplay();
   const stop = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+  // A terminal that was closed takes no more output, and the checkpoint must still be saved.
+  process.stderr.on('error', () => {});
+  for (const name of Object.keys(EXIT_CODES)) {
     // npm passes a terminal's Ctrl-C on, so one key press can arrive twice. Later signals must not cut the save short.
     process.on(name, () => {
       if (!stop.signal.aborted) display.report({ type: 'note', text: 'Saving a checkpoint before stopping.' });

@@ -11,6 +11,8 @@ const REASONS = new Map([
   ['ENOTDIR', 'a part of that path is a file. Choose another folder'],
   ['EEXIST', 'a file has that name. Choose another folder'],
   ['EISDIR', 'a folder has that name. Choose another name'],
+  ['EBUSY', 'it is a mount point, or in use. Choose a new folder inside it'],
+  ['ENAMETOOLONG', 'the name is too long. Choose a shorter one'],
   ['ENOENT', 'its folder does not exist. Choose another folder'],
 ]);
 
@@ -35,9 +37,12 @@ export async function writeDurably(path: string, bytes: Uint8Array | string): Pr
   }
 }
 
+/** Where a file is written before it gets its name. */
+export const partialOf = (path: string): string => `${path}.partial`;
+
 /** Whatever happens meanwhile, `path` holds either all of its old bytes or all of the new. */
 export function writeAtomically(path: string, bytes: Uint8Array | string): Promise<void> {
-  const partial = `${path}.partial`;
+  const partial = partialOf(path);
   return explained(path, async () => {
     try {
       await writeDurably(partial, bytes);

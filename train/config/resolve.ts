@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { TstError } from '../../runtime/src/errors.js';
+import { readLines } from '../data/lines.js';
 import type { CorpusSize } from '../method.js';
 import { methodNamed } from '../methods.js';
 import { commonSettings, type Config } from './schema.js';
@@ -39,16 +39,27 @@ export function parseAssignment(text: string): [string, unknown] {
 }
 
 export async function readConfigFile(path: string): Promise<Map<string, unknown>> {
+  const text = (await readLines(path)).join('\n');
   let settings: unknown;
   try {
-    // TextDecoder drops a byte order mark.
-    const bytes = await readFile(path);
-    settings = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
+    settings = JSON.parse(text);
   } catch (error) {
-    throw new TstError(`Cannot read the settings in ${path} as JSON: ${(error as Error).message}`);
+    const [reason, position] = (error as Error).message.replace(/\s+/g, ' ').split(/ at position (\d+)/);
+    const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length},` : '';
+    throw new TstError(`${path}${line} is not JSON: ${reason}. Use double quotes, and no comments or trailing commas.`);
   }
   if (!isRecord(settings)) throw new TstError(`${path} must hold a JSON object, such as {"training": {"batch": 32}}.`);
   return flatten(settings);
+}
+
+/** A list may be written `a,b`. One of names takes numbers too, as styles are often called 0 and 1. */
+function asList(value: unknown, ofNumbers: boolean): unknown[] {
+  const items = Array.isArray(value) ? value : typeof value === 'string' ? value.split(',').filter(Boolean) : [value];
+  return items.map((item: unknown) => {
+    if (typeof item === 'number') return ofNumbers ? item : String(item);
+    if (typeof item !== 'string') return item;
+    return ofNumbers && Number.isFinite(Number(item)) ? Number(item) : item.trim();
+  });
 }
 
 function assign(settings: Record<string, Record<string, unknown>>, key: string, value: unknown): void {
@@ -58,9 +69,8 @@ function assign(settings: Record<string, Record<string, unknown>>, key: string, 
     throw new TstError(`There is no setting "${key}". Choose from: ${(near.length > 0 ? near : known).join(', ')}.`);
   }
   const [section, name] = key.split('.');
-  const needsList = Array.isArray(settings[section][name]) && !Array.isArray(value);
-  const items = (): unknown[] => (typeof value === 'string' ? value.split(',').filter(Boolean) : [value]);
-  settings[section][name] = needsList ? items() : value;
+  const preset = settings[section][name];
+  settings[section][name] = Array.isArray(preset) ? asList(value, typeof preset[0] === 'number') : value;
 }
 
 /** A preset fitted to the corpus's size, with the user's settings on top, checked. */

@@ -10,6 +10,13 @@ const BY_WORD = /(^|\.)(embedding|words\.(table|bias))$/;
 /** The settings that are taken over. The others fit the new corpus's size. */
 const INHERITED = /^(method|preset|model\.(?!dropout).*|classifier\.(?!steps).*)$/;
 
+export function checkSameMethod({ config }: Checkpoint, asked: unknown): void {
+  if (asked === undefined || asked === config.method) return;
+  throw new TstError(
+    `--init names a ${config.method} model, and you asked for ${String(asked)}. Leave out one of the two.`,
+  );
+}
+
 export function inheritedSettings(earlier: Checkpoint, styles: readonly string[]): Map<string, unknown> {
   const sameStyles = earlier.styles.join() === styles.join();
   return new Map(

@@ -8,10 +8,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { TstError } from '../../runtime/src/errors.js';
 import { explained } from '../checkpoint/atomic.js';
 
-const LOCK = /^lock\.(\d+)\.(.*)$/;
+const LOCK = /^\.tst-lock\.(\d+)\.\d+\.(.*)$/;
 /** A process on another machine counts as alive while it keeps touching its file. */
 const [TOUCH_MS, STALE_MS] = [10_000, 90_000];
 const ATTEMPTS = 3;
+
+/** Tells one process's runs apart. */
+let taken = 0;
 
 /** When a process started, where Linux tells. A new process with a dead one's number has another time. */
 function birth(pid: number): string | undefined {
@@ -36,9 +39,12 @@ async function isHeld(path: string, pid: number, isLocal: boolean): Promise<bool
 /** Resolves to the function that gives the folder up. */
 export async function lockFolder(folder: string): Promise<() => Promise<void>> {
   const host = hostname().replace(/[^\w.-]/g, '_');
-  const own = join(folder, `lock.${process.pid}.${host}`);
+  const own = join(folder, `.tst-lock.${process.pid}.${taken++}.${host}`);
   for (let attempt = 1; ; attempt++) {
-    await explained(folder, () => writeFile(own, birth(process.pid) ?? ''));
+    await explained(folder, () => writeFile(own, birth(process.pid) ?? '')).catch(async (error: unknown) => {
+      await rm(own, { force: true }).catch(() => {});
+      throw error;
+    });
     let holder: string | undefined;
     for (const name of await readdir(folder)) {
       const [path, match] = [join(folder, name), LOCK.exec(name)];

@@ -19,7 +19,7 @@ import { Random } from '../random.js';
 import { fluencyTables } from '../statistics/fluency.js';
 import { Lexicon } from '../statistics/lexicon.js';
 import { Ngrams } from '../statistics/ngrams.js';
-import { inheritedSettings, inheritWeights, mergeWords } from './fine-tune.js';
+import { checkSameMethod, inheritedSettings, inheritWeights, mergeWords } from './fine-tune.js';
 import { checkSameCorpus, checkSameSettings } from './resume.js';
 import type { Reporter, TrainRequest } from './types.js';
 
@@ -54,16 +54,18 @@ export async function prepare(request: TrainRequest, report: Reporter, saved?: C
   const note = (text: string): void => report({ type: 'note', text });
   const asked = new Map(request.overrides);
   if (request.steps !== undefined) asked.set('training.steps', request.steps);
-  if (saved) checkSameSettings(saved, flatten({ method: request.method, preset: request.preset, seed: request.seed }));
+  // These three are needed before the corpus is read, and may come by an option or as a setting.
+  const chosen = new Map((['method', 'preset', 'seed'] as const).map((key) => [key, request[key] ?? asked.get(key)]));
+  if (saved) checkSameSettings(saved, chosen);
   const earlier = !saved && request.init ? await readCheckpoint(locateCheckpoint(request.init)) : undefined;
+  if (earlier) checkSameMethod(earlier, chosen.get('method'));
 
-  const corpus = await loadCorpus(request.corpus, {
-    ...request.corpusOptions,
-    seed: request.seed ?? saved?.config.seed,
-  });
+  const seed = chosen.get('seed') ?? saved?.config.seed;
+  const corpusOptions = { ...request.corpusOptions, seed: typeof seed === 'number' ? seed : undefined };
+  const corpus = await loadCorpus(request.corpus, corpusOptions);
   const { styles } = corpus;
   const texts = corpus.texts.train.map(({ length }) => length);
-  const pairs = request.pairs === undefined ? undefined : await readPairs(request.pairs, styles);
+  const pairs = request.pairs === undefined ? undefined : await readPairs(request.pairs, styles, corpusOptions);
   const identity = {
     hash: corpus.hash,
     texts,
