@@ -14,6 +14,7 @@ export interface SystemOptions extends Selection {
   beam?: number[];
   strength?: number[];
   threads?: number;
+  encoding?: string;
   seed: number;
 }
 
@@ -69,7 +70,8 @@ export async function loadSystems(corpus: Corpus, options: SystemOptions): Promi
   });
 
   const { folderSystem } = await import('../train/evaluate/systems.js');
-  const read = folders.map((folder, index) => folderSystem(corpus, folder, names[models.length + index]));
+  const reading = { encoding: options.encoding, onNote: console.error };
+  const read = folders.map((folder, index) => folderSystem(corpus, folder, names[models.length + index], reading));
   const made: System[] = [];
   const decodings = beam.flatMap((width) => strengths.map((value) => ({ beam: width, strength: value })));
   for (const [index, bundle] of bundles.entries()) {

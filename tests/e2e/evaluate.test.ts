@@ -4,8 +4,11 @@ import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { parseHTML } from 'linkedom';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { trainingCurves } from '../../train/evaluate/report/training.js';
+import { loadCorpus } from '../../train/data/load.js';
+import { evaluateBundle, gatherEvaluations } from '../../train/evaluate/gather.js';
+import { evaluationReport } from '../../train/evaluate/report/report.js';
 import { tempFolder, tst, type Finished } from '../support/cli.js';
+import { swapBundle } from '../support/swap-bundle.js';
 
 const THINGS = ['soup', 'room', 'staff', 'bread', 'music', 'view', 'tea', 'garden'];
 const WORDS = { bad: ['awful', 'poor', 'grim'], good: ['great', 'lovely', 'superb'] };
@@ -13,6 +16,12 @@ const lines = (style: 'bad' | 'good', count: number, verb = 'was') =>
   Array.from({ length: count }, (_, line) => `the ${THINGS[line % 8]} ${verb} ${WORDS[style][line % 3]} .`);
 const file = (texts: string[]) => texts.map((text) => `${text}\n`).join('');
 const MARKUP = '=1+1 <img src=x onerror=alert(1)> "a";b';
+const LOG = [10, 20].flatMap((step) => [
+  { type: 'step', step, seconds: 60, stage: 'main', losses: { '<b>"loss': 1 / step } },
+  { type: 'validation', step, seconds: 60, stage: 'main', accuracy: 80, selfBleu: 50, copied: 3, best: step === 10 },
+]);
+const bundleIn = (folder: string, changes = {}) =>
+  Object.fromEntries(Object.entries(swapBundle(changes)).map(([name, bytes]) => [`${folder}/${name}`, bytes]));
 
 const cwd = tempFolder({
   ...Object.fromEntries(
@@ -30,6 +39,9 @@ const cwd = tempFolder({
       ];
     }),
   ),
+  ...bundleIn('swap/model', { styles: ['bad', 'good'], targets: ['bad', 'good'] }),
+  'swap/log.jsonl': file(LOG.map((entry) => JSON.stringify(entry))),
+  ...bundleIn('other'),
   'half/test.bad': file([...lines('good', 4), ...lines('bad', 8).slice(4)]),
   '<i>odd/test.bad': file(Array(8).fill(MARKUP)),
   'short/test.bad': file(lines('good', 7)),
@@ -41,17 +53,45 @@ const rowsOf = ({ stdout }: Finished) => Object.fromEntries(JSON.parse(stdout).r
 describe('tst evaluate', () => {
   let first: Finished;
   beforeAll(async () => {
-    first = await evaluate('--outputs', 'perfect', 'raw', 'empty', '--outputs', 'half', '<i>odd', '--json', '--report', 'out/r.html');
+    first = await evaluate(
+      '--outputs',
+      'perfect',
+      'raw',
+      'empty',
+      '--outputs',
+      'half',
+      '<i>odd',
+      '--json',
+      '--report',
+      'out/r.html',
+    );
     expect(first.code, first.stderr).toBe(0);
   });
 
   test('scores folders, and copying on the same lines', () => {
     const rows = rowsOf(first);
-    const perfect = { accuracy: 100, fastTextAccuracy: 100, bleu: 100, unchanged: 0, references: { least: 1, most: 1 } };
+    const perfect = {
+      accuracy: 100,
+      fastTextAccuracy: 100,
+      bleu: 100,
+      unchanged: 0,
+      references: { least: 1, most: 1 },
+    };
     expect(rows.perfect).toMatchObject({ ...perfect, lines: 16, tokenisation: 'spaces' });
     expect(rows.raw).toMatchObject({ ...perfect, tokenisation: 'tst', perplexity: rows.perfect.perplexity });
-    expect(rows.half).toMatchObject({ lines: 8, accuracy: 50, unchanged: 50, directions: [{ from: 'bad', to: 'good' }] });
-    expect(rows['copy (bad → good)']).toMatchObject({ copy: true, lines: 8, accuracy: 0, selfBleu: 100, unchanged: 100 });
+    expect(rows.half).toMatchObject({
+      lines: 8,
+      accuracy: 50,
+      unchanged: 50,
+      directions: [{ from: 'bad', to: 'good' }],
+    });
+    expect(rows['copy (bad → good)']).toMatchObject({
+      copy: true,
+      lines: 8,
+      accuracy: 0,
+      selfBleu: 100,
+      unchanged: 100,
+    });
     expect(rows['copy (bad → good, good → bad)'].lines).toBe(16);
     expect(rows['<i>odd'].perplexity).toBeGreaterThan(10 * rows.perfect.perplexity);
     expect(JSON.parse(first.stdout).judges.textCnn.accuracy).toBe(100);
@@ -74,18 +114,65 @@ describe('tst evaluate', () => {
     expect(document.querySelectorAll('ins').length).toBeGreaterThan(0);
   });
 
-  test("a run's log gives one curve for each figure", async () => {
-    const place = { seconds: 60, stage: 'main' };
-    const log = [10, 20].flatMap((step) => [
-      { type: 'step', step, ...place, losses: { '<b>"loss': 1 / step } },
-      { type: 'validation', step, ...place, accuracy: 80, selfBleu: 50, copied: 3, best: step === 10 },
-    ]);
-    writeFileSync(join(cwd, 'log.jsonl'), file(log.map((entry) => JSON.stringify(entry))));
-    const { document } = parseHTML(`<html><body>${(await trainingCurves('run', join(cwd, 'log.jsonl')))!.markup}</body></html>`);
+  test('a run gives a row for each beam, its curves, and rewrites that score the same when read back', async () => {
+    const made = await evaluate(
+      '--model',
+      'swap',
+      '--beam',
+      '1,4',
+      '--save-outputs',
+      'saved',
+      '--json',
+      '--report',
+      'run.html',
+    );
+    const rows = rowsOf(made);
+    expect(Object.keys(rows)).toEqual(['copy', 'swap', 'swap, beam 4']);
+    // The bundle knows one of each style's three words.
+    expect(rows.swap).toMatchObject({ lines: 16, accuracy: 37.5, unchanged: 62.5 });
+    expect(readFileSync(join(cwd, 'saved/swap/test.bad'), 'utf8')).toMatch(
+      /^the soup was great \.\nthe room was poor \.\n/,
+    );
+    expect(rowsOf(await evaluate('--outputs', 'saved/swap', '--json')).swap).toEqual(rows.swap);
+
+    const { document } = parseHTML(readFileSync(join(cwd, 'run.html'), 'utf8'));
     const captions = [...document.querySelectorAll('figcaption')].map((caption) => caption.textContent);
     expect(captions).toEqual(['Dev accuracy', 'Dev self-BLEU', 'Share copied', 'Loss: <b>"loss']);
     expect(document.querySelectorAll('b').length).toBe(0);
     expect(document.body.textContent).toContain('best checkpoint, at step 10');
+  });
+
+  test('evaluations that were made apart gather into one table and report', async () => {
+    const corpus = await loadCorpus(join(cwd, 'corpus'), { seed: 1 });
+    const apart = async (name: string, options = {}) => {
+      const settings = {
+        name,
+        split: 'test',
+        cache: join(cwd, 'cache/judges'),
+        engine: 'onnx',
+        threads: 1,
+        ...options,
+      } as const;
+      return JSON.parse(JSON.stringify(await evaluateBundle(corpus, join(cwd, 'swap/model'), settings)));
+    };
+    const [a, b, oneWay] = [
+      await apart('a'),
+      await apart('b', { decodings: [{ beam: 2 }] }),
+      await apart('c', { to: ['good'] }),
+    ];
+    const names = (...parts) => gatherEvaluations(parts).results.rows.map(({ name }) => name);
+    expect(names(a, b)).toEqual(['copy', 'a', 'b, beam 2']);
+    expect(names(a, oneWay)).toEqual(['copy (bad → good, good → bad)', 'copy (bad → good)', 'a', 'c']);
+
+    const gathered = gatherEvaluations([a, b, oneWay]);
+    expect(gathered.details.map(({ samples }) => samples.length)).toEqual([16, 8, 16, 16, 8]);
+    expect(gathered.results.warnings).toEqual([]);
+    expect(await evaluationReport('Sweep', gathered)).toContain('b, beam 2');
+
+    b.results.judges.textCnn.accuracy--;
+    expect(gatherEvaluations([a, b]).results.warnings).toEqual([expect.stringContaining('--cache')]);
+    b.results.split = 'dev';
+    expect(() => gatherEvaluations([a, b])).toThrow('differ in their split');
   });
 
   test('a later run trains nothing, and a split without references has no BLEU', async () => {
@@ -97,8 +184,8 @@ describe('tst evaluate', () => {
   });
 
   test('reverse PPL finds outputs that collapsed', async () => {
-    const rows = rowsOf(await evaluate('--outputs', 'perfect', 'collapsed', '--reverse-ppl', '--json'));
-    expect(rows.collapsed.reversePerplexity).toBeGreaterThan(2 * rows.perfect.reversePerplexity);
+    const rows = rowsOf(await evaluate('--outputs', 'collapsed', '--reverse-ppl', '--json'));
+    expect(rows.collapsed.reversePerplexity).toBeGreaterThan(2 * rows.copy.reversePerplexity);
   });
 
   test('warns of judges that are no better than chance', async () => {
@@ -120,6 +207,7 @@ describe('tst evaluate', () => {
     [['--outputs', 'perfect', '--split', 'dev'], /Put dev\.bad or dev\.good in perfect/],
     [['--outputs', 'nowhere'], /nowhere is not a folder/],
     [['--to', 'fine'], /Use one of: bad, good/],
+    [['--model', 'other'], /knows the styles negative, positive, but the corpus has bad, good/],
     [['--beam', '4'], /Add --model/],
     [['--report', 'corpus'], /Cannot write corpus/],
   ])('refuses %j', async (args, message) => {
@@ -128,7 +216,19 @@ describe('tst evaluate', () => {
 });
 
 describe('tst rate', () => {
-  const write = ['rate', 'sheet', 'corpus', '--to', 'good', '--references', '--outputs', 'half', '<i>odd', '--out', 'rate/s.csv'];
+  const write = [
+    'rate',
+    'sheet',
+    'corpus',
+    '--to',
+    'good',
+    '--references',
+    '--outputs',
+    'half',
+    '<i>odd',
+    '--out',
+    'rate/s.csv',
+  ];
   let sheet: Record<string, string>[];
   beforeAll(async () => {
     expect((await run(...write)).code).toBe(0);
@@ -136,7 +236,10 @@ describe('tst rate', () => {
   });
   const fill = (name: string, marks: (row: Record<string, string>) => (number | string)[]) => {
     const rows = sheet.map((row) => [row.item, ...marks(row)]);
-    writeFileSync(join(cwd, 'rate', name), stringify([['Item', 'Style', 'Content', 'Fluency'], ...rows], { delimiter: ';' }));
+    writeFileSync(
+      join(cwd, 'rate', name),
+      stringify([['Item', 'Style', 'Content', 'Fluency'], ...rows], { delimiter: ';' }),
+    );
     return `rate/${name}`;
   };
   const score = (...args: string[]) => run('rate', 'score', '--key', 'rate/s.key.json', ...args);
@@ -150,7 +253,9 @@ describe('tst rate', () => {
   });
 
   test('filled sheets give means and the success rate', async () => {
-    const kind = fill('kind.csv', ({ source, rewrite }) => (rewrite.includes('img') ? ['', '', ''] : [source === rewrite ? 1 : 5, 4, 5]));
+    const kind = fill('kind.csv', ({ source, rewrite }) =>
+      rewrite.includes('img') ? ['', '', ''] : [source === rewrite ? 1 : 5, 4, 5],
+    );
     const harsh = fill('harsh.csv', () => [3, 4, 4]);
     const { stdout, stderr } = await score(kind, harsh, '--json');
     expect(JSON.parse(stdout).systems).toMatchObject([
@@ -169,5 +274,9 @@ describe('tst rate', () => {
 
 test('tst nearest gives the closest training text of a style', async () => {
   const { stdout } = await run('nearest', 'corpus', 'The tea is grim!', '--style', 'bad', '--json');
-  expect(JSON.parse(stdout)).toMatchObject({ nearest: 'the tea is grim .', style: 'bad', distance: expect.closeTo(1 / 3) });
+  expect(JSON.parse(stdout)).toMatchObject({
+    nearest: 'the tea is grim .',
+    style: 'bad',
+    distance: expect.closeTo(1 / 3),
+  });
 });

@@ -4,7 +4,7 @@ import type { Judges } from './judges/judges.js';
 import type { SystemOutputs } from './systems.js';
 
 /** How many training texts each system rewrites, over all its directions. */
-const TRAINING_TEXTS = 40_000;
+const TRAINING_TEXTS = 20_000;
 
 /** Up to `count` line numbers, evenly spread, since a corpus may be sorted. */
 function spread(length: number, count: number): number[] {

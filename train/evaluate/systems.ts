@@ -1,9 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, statSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { TstError } from '../../runtime/src/errors.js';
 import type { Corpus, Split } from '../data/corpus.js';
 import { readLines } from '../data/lines.js';
+import type { ReadOptions } from '../data/options.js';
+import { tidy } from '../data/text.js';
 import { directionName, directionsOf, referencesOf, sourcesOf, type Direction, type Selection } from './directions.js';
 
 /** Anything that gives rewrites of a corpus: one row of the table. */
@@ -66,7 +69,18 @@ function fileNames(corpus: Corpus, split: Split, { from, to }: Direction): strin
   return [...(corpus.styles.length === 2 ? [`${split}.${from}`] : []), `${split}.${from}.${to}`];
 }
 
-export function folderSystem(corpus: Corpus, folder: string, name = basename(resolve(folder))): System {
+/** A file's lines, tidied as the corpus's are. Saved outputs are UTF-8 whatever the corpus is in, so that comes first. */
+async function readOutputs(file: string, { encoding, onNote }: ReadOptions): Promise<string[]> {
+  const alreadyUtf8 = encoding !== undefined && (await readFile(file).then(isUtf8, () => false));
+  return (await readLines(file, { encoding: alreadyUtf8 ? undefined : encoding, onNote })).map(tidy);
+}
+
+export function folderSystem(
+  corpus: Corpus,
+  folder: string,
+  name = basename(resolve(folder)),
+  options: ReadOptions = {},
+): System {
   const expected = (split: Split, directions: Direction[]): string =>
     directions.map((direction) => fileNames(corpus, split, direction)[0]).join(' or ');
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
@@ -81,12 +95,15 @@ export function folderSystem(corpus: Corpus, folder: string, name = basename(res
     offers: (split, direction) => fileOf(split, direction) !== undefined,
     rewrite: async (split, direction, lines) => {
       const file = fileOf(split, direction)!;
-      const outputs = await readLines(file);
+      const outputs = await readOutputs(file, options);
       const { length } = sourcesOf(corpus, split, direction);
       if (outputs.length !== length) {
+        const spareBlanks = outputs.length > length && outputs.slice(length).every((output) => output === '');
         throw new TstError(
           `${file} has ${outputs.length} lines, but the corpus's ${split}.${direction.from} has ${length}. ` +
-            'Give one line for each source line, an empty one where there is no output.',
+            (spareBlanks
+              ? 'If the rest line up with their sources, remove the blank lines at its end.'
+              : 'Give one line for each source line, an empty one where there is no output.'),
         );
       }
       return lines.map((line) => outputs[line]);

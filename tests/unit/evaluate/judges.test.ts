@@ -2,14 +2,21 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { openOnnx } from '../../../train/engine/onnx.js';
+import { openEngine } from '../../../train/engine/open.js';
 import { cached } from '../../../train/evaluate/judges/cache.js';
 import { commonWords } from '../../../train/evaluate/judges/examples.js';
 import { fastTextClassifier, trainFastText } from '../../../train/evaluate/judges/fast-text.js';
-import { LANGUAGE_MODELS, languageModel, perplexity, trainLanguageModel } from '../../../train/evaluate/judges/language-model.js';
+import {
+  LANGUAGE_MODELS,
+  languageModel,
+  perplexity,
+  trainLanguageModel,
+} from '../../../train/evaluate/judges/language-model.js';
 import { sampleCandidates } from '../../../train/evaluate/judges/sampled-softmax.js';
-import { textCnnClassifier, trainTextCnn } from '../../../train/evaluate/judges/text-cnn.js';
+import { TEXT_CNN, textCnnClassifier, trainTextCnn } from '../../../train/evaluate/judges/text-cnn.js';
 import { Random } from '../../../train/random.js';
 import { tempFolder } from '../../support/cli.js';
+import { describeTensorflow } from '../../support/tensorflow.js';
 
 const engine = openOnnx({ threads: 1 });
 afterAll(() => engine.dispose());
@@ -56,6 +63,29 @@ describe.each(['gru', 'lstm'] as const)('the %s language model', (cell) => {
   });
 });
 
+describeTensorflow('judges on the tensorflow engine', () => {
+  test('learn what they learn on the onnx engine', async () => {
+    const styles = ['awful', 'great'].map((word) =>
+      Array.from({ length: 40 }, (_, line) => [`w${line % 8}`, 'was', word]),
+    );
+    const all = styles.flat();
+    const budget = { ...TEXT_CNN.budget, mostSteps: 20, learningRate: 0.02 };
+    const measure = async (on) => {
+      const classifier = await trainTextCnn(on, styles, quiet, { ...TEXT_CNN, budget });
+      const settings = { ...LANGUAGE_MODELS.gru, embedding: 16, hidden: 16, budget };
+      const fluency = await trainLanguageModel(on, all, commonWords(all, 100), settings, quiet);
+      return [
+        await textCnnClassifier(on, classifier)(all),
+        perplexity(await languageModel(on, fluency).surprises(all)),
+      ] as const;
+    };
+    const tensorflow = await openEngine('tensorflow', { threads: 1 });
+    const [guesses, measured] = await measure(tensorflow).finally(() => tensorflow.dispose());
+    expect(guesses).toEqual(styles.flatMap((lines, style) => lines.map(() => style)));
+    expect(measured).toBeCloseTo((await measure(engine))[1], 2);
+  });
+});
+
 test('the weighted candidates estimate a sum over the vocabulary', () => {
   const random = new Random(2);
   let total = 0;
@@ -72,7 +102,13 @@ test('the cache goes by key, mends a damaged file, and survives a folder that ca
   const warnings: string[] = [];
   let made = 0;
   const get = (key: string, where = folder) =>
-    cached(where, 'judge', key, () => Float32Array.of(++made), (warning) => warnings.push(warning));
+    cached(
+      where,
+      'judge',
+      key,
+      () => Float32Array.of(++made),
+      (warning) => warnings.push(warning),
+    );
 
   expect([await get('a'), await get('a')]).toEqual([Float32Array.of(1), Float32Array.of(1)]);
   const file = join(folder, readdirSync(folder)[0]);

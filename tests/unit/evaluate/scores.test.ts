@@ -41,7 +41,8 @@ test('word differences keep the text as written, and as text', () => {
 });
 
 test('a log is read past other entries, a resume and a torn line', () => {
-  const step = (step: number, loss: number) => JSON.stringify({ type: 'step', step, seconds: 1, stage: 'main', losses: { loss } });
+  const step = (step: number, loss: number) =>
+    JSON.stringify({ type: 'step', step, seconds: 1, stage: 'main', losses: { loss } });
   const log = ['{"type":"start"}', step(1, 9), step(2, 8), step(3, 7), '{"type":"st', step(2, 6), ''].join('\n');
   expect(parseLog(log).at(-1)).toMatchObject({ step: 2, losses: { loss: 6 } });
   expect(parseLog(log).map(({ step }) => step)).not.toContain(3);

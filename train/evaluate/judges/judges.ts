@@ -12,6 +12,7 @@ import {
   LANGUAGE_MODELS,
   languageModel,
   perplexity,
+  REVERSE_LANGUAGE_MODEL,
   trainLanguageModel,
   type Cell,
   type LanguageModel,
@@ -150,12 +151,11 @@ export async function openJudges(corpus: Corpus, options: JudgeOptions = {}): Pr
       };
     },
     async reversePerplexity(name, texts, real) {
-      const { lstm } = LANGUAGE_MODELS;
       const model = await trained(
         'reverse',
         `the reverse language model of ${name}`,
-        [lstm, lexicon, texts],
-        (engine, progress) => trainLanguageModel(engine, texts.map(words), lexicon, lstm, progress),
+        [REVERSE_LANGUAGE_MODEL, lexicon, texts],
+        (engine, progress) => trainLanguageModel(engine, texts.map(words), lexicon, REVERSE_LANGUAGE_MODEL, progress),
       );
       return withEngine(async (engine) => perplexity(await languageModel(engine, model).surprises(real.map(words))));
     },

@@ -44,6 +44,12 @@ export const LANGUAGE_MODELS: Record<Cell, LanguageModelSettings> = {
   },
 };
 
+/** CAE's LSTM on a shorter budget, since one is trained for each row of a table. */
+export const REVERSE_LANGUAGE_MODEL: LanguageModelSettings = {
+  ...LANGUAGE_MODELS.lstm,
+  budget: { batchTokens: 512, learningRate: 3e-3, epochs: 2, mostSteps: 600 },
+};
+
 export const LANGUAGE_MODEL_WORDS = 6000;
 
 export interface Lexicon {

@@ -1,7 +1,7 @@
 // SAST's judge: the architecture of its discriminator, with a vocabulary, a seed and weights of its own.
 import * as tf from '@tensorflow/tfjs-core';
 import { floats, ints, padded, type Values } from '../../../runtime/src/decode/graph.js';
-import { FIRST_WORD, Vocabulary } from '../../../runtime/src/text/vocabulary.js';
+import { FIRST_WORD, UNKNOWN, Vocabulary } from '../../../runtime/src/text/vocabulary.js';
 import type { Engine, Store, Tensors } from '../../engine/engine.js';
 import { crossEntropy } from '../../nn/cross-entropy.js';
 import { embed, lengthMask } from '../../nn/layers.js';
@@ -18,7 +18,8 @@ export const TEXT_CNN = {
   widths: [1, 2, 3],
   filters: 64,
   dropout: 0.5,
-  budget: { batchTokens: 1024, learningRate: 5e-3, epochs: 1.3, mostSteps: 2500 },
+  wordDropout: 0.08,
+  budget: { batchTokens: 2048, learningRate: 5e-3, epochs: 2.5, mostSteps: 3000 },
 };
 
 export interface TextCnnModel {
@@ -33,15 +34,15 @@ function logits(w: Tensors, { ids, lengths, dropout }: Tensors): tf.Tensor {
   return textCnn(w, NAME, embed(w[`${NAME}.embedding`], ids), lengthMask(lengths, ids.shape[1]!), dropout);
 }
 
-function sentenceInputs(batch: Batch<Example>): Values {
-  const rows = column(batch, ({ ids }) => ids, []);
+function sentenceInputs(batch: Batch<Example>, shown = (id: number): number => id): Values {
+  const rows = column(batch, ({ ids }) => ids.map((id) => shown(id)), []);
   return { ids: padded(rows, batch.width), lengths: ints(rows.map(({ length }) => length)) };
 }
 
-function predictor(store: Store): (examples: Example[]) => Promise<number[]> {
-  const run = store.compile((w, inputs) => ({ outputs: { logits: logits(w, inputs) } }));
-  return async (examples) =>
-    (await rowsFor(examples, async (batch) => (await run(sentenceInputs(batch))).logits.data)).map(argMax);
+/** Each example's probability of each style. */
+function predictor(store: Store): (examples: Example[]) => Promise<(Float32Array | Int32Array)[]> {
+  const run = store.compile((w, inputs) => ({ outputs: { probabilities: tf.softmax(logits(w, inputs)) } }));
+  return (examples) => rowsFor(examples, async (batch) => (await run(sentenceInputs(batch))).probabilities.data);
 }
 
 export async function trainTextCnn(
@@ -62,14 +63,15 @@ export async function trainTextCnn(
       loss: tf.mean(tf.mul(crossEntropy(logits(w, inputs), inputs.styles), inputs.weights)),
     }),
     inputs: (batch) => ({
-      ...sentenceInputs(batch),
+      ...sentenceInputs(batch, (id) => (random.chance(settings.wordDropout) ? UNKNOWN : id)),
       styles: ints(column(batch, ({ style }) => style, 0)),
       weights: floats(column(batch, ({ weight }) => weight, 0)),
       dropout: dropoutMask(random, [batch.rows, settings.widths.length * settings.filters], settings.dropout),
     }),
+    // The Brier score. A count of errors on so few examples is too noisy to choose weights by.
     error: async (examples) =>
       (await predict(examples)).reduce(
-        (sum, style, at) => sum + (style === examples[at].style ? 0 : examples[at].weight),
+        (sum, probabilities, at) => sum + examples[at].weight * (1 - probabilities[examples[at].style]) ** 2,
         0,
       ),
   };
@@ -79,5 +81,6 @@ export async function trainTextCnn(
 export function textCnnClassifier(engine: Engine, { words, weights }: TextCnnModel): Classifier {
   const vocabulary = new Vocabulary(words);
   const predict = predictor(engine.store(weights));
-  return (sentences) => predict(sentences.map((sentence) => ({ ids: vocabulary.encode(sentence.slice(0, WIDEST)) })));
+  return async (sentences) =>
+    (await predict(sentences.map((sentence) => ({ ids: vocabulary.encode(sentence.slice(0, WIDEST)) })))).map(argMax);
 }

@@ -54,12 +54,13 @@ export async function readRatings(
     const id = item.toLowerCase();
     if (!Object.hasOwn(key.items, id)) {
       throw new TstError(
-        `${where}: the key has no item ${quoted(item)}. Give the key that was written with this sheet.`,
+        `${where}: the key has no item ${quoted(item)}. Remove any row that was added, or give the key that was written with this sheet.`,
       );
     }
     if (ratings.has(id)) throw new TstError(`${where}: item ${item} is rated twice. Give each rater a file.`);
     const [style, content, fluency] = marks.map((mark, index) => {
-      if (/^[1-5]([.,]0+)?$/.test(mark)) return parseInt(mark);
+      const plain = mark.normalize('NFKC');
+      if (/^[1-5]([.,]0+)?(e\+?0+)?$/i.test(plain)) return parseInt(plain);
       const found = mark === '' ? 'empty' : quoted(mark);
       throw new TstError(
         `${where}: ${SCALES[index]} is ${found}. Give a whole number from 1 to 5 on all three scales.`,
