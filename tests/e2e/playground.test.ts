@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { playgroundSite } from '../../cli/playground/site.js';
 import { describeBrowser, openPage } from '../support/browser.js';
 import { tempFolder, tst } from '../support/cli.js';
-import { serveFiles, under } from '../support/file-server.js';
+import { folderRoutes, serveFiles, under } from '../support/file-server.js';
 import { swapBundle } from '../support/swap-bundle.js';
 
 const cwd = tempFolder({
@@ -36,12 +36,7 @@ describeBrowser('the playground as a static site in a subfolder', () => {
   beforeAll(async () => {
     // The second time, it replaces its own files.
     for (const time of [1, 2]) expect(await build('site'), `build ${time}`).toMatchObject({ code: 0 });
-    const site = join(cwd, 'site');
-    const names = readdirSync(site, { recursive: true, encoding: 'utf8' });
-    const files = names.filter((name) => statSync(join(site, name)).isFile());
-    server = await serveFiles(
-      Object.fromEntries(files.map((name) => [`/demo/${name}`, readFileSync(join(site, name))])),
-    );
+    server = await serveFiles(folderRoutes('/demo', join(cwd, 'site')));
     ({ page, requests, errors } = await openPage(`${server.url}/demo/index.html`, {
       viewport: { width: 340, height: 700 },
       permissions: ['clipboard-read', 'clipboard-write'],

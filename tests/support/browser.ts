@@ -37,6 +37,8 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
       // A software adapter, so that WebGPU runs on any machine.
       '--enable-unsafe-webgpu',
       '--use-webgpu-adapter=swiftshader',
+      // Without bounds checks in the shaders, it compiles them in under half the time.
+      '--enable-dawn-features=disable_robustness',
       '--disable-quic',
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     ],

@@ -1,6 +1,7 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { extname } from 'node:path';
+import { extname, join, sep } from 'node:path';
 
 const TYPES = {
   '.html': 'text/html',
@@ -32,4 +33,14 @@ export async function serveFiles(routes: Record<string, Route> = {}, headers: Re
 /** Routes for a bundle's files in a folder such as `/model`. */
 export function under(folder: string, files: Record<string, Route>): Record<string, Route> {
   return Object.fromEntries(Object.entries(files).map(([name, file]) => [`${folder}/${name}`, file]));
+}
+
+/** Routes for every file below a folder on disk. */
+export function folderRoutes(prefix: string, folder: string): Record<string, Route> {
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  const files = names.filter((name) => statSync(join(folder, name)).isFile());
+  return under(
+    prefix,
+    Object.fromEntries(files.map((name) => [name.replaceAll(sep, '/'), readFileSync(join(folder, name))])),
+  );
 }
