@@ -6,13 +6,20 @@ const DEVICES: Record<string, string> = { wasm: 'WebAssembly', webgpu: 'WebGPU' 
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
+/** The highlight covers the words, and not the spaces that come or go with them. */
+function change(tag: 'del' | 'ins', text: string): Node {
+  const words = text.trim();
+  const start = text.indexOf(words);
+  return element(tag, {}, text.slice(0, start), element('span', {}, words), text.slice(start + words.length));
+}
+
 function marked(input: string, edits: readonly Edit[]): (Node | string)[] {
   const parts: (Node | string)[] = [];
   let from = 0;
   for (const { start, end, text } of edits) {
     parts.push(input.slice(from, start));
-    if (end > start) parts.push(element('del', {}, input.slice(start, end)));
-    if (text) parts.push(element('ins', {}, text));
+    if (end > start) parts.push(change('del', input.slice(start, end)));
+    if (text) parts.push(change('ins', text));
     from = end;
   }
   return [...parts, input.slice(from)];

@@ -24,7 +24,9 @@ const label = (name: string, place: Place): string =>
 function impostor(bytes: Uint8Array, where: string): TstError | undefined {
   const head = decode(bytes.subarray(0, 64)).trimStart();
   if (head.startsWith('<')) {
-    const advice = 'The server answers unknown paths with a page: check that the bundle is served at this address.';
+    const advice = where.includes('/.vite/')
+      ? 'Vite moved the package: add "@tst/models", "@tst/runtime" and "onnxruntime-web" to optimizeDeps.exclude.'
+      : 'The server answers unknown paths with a page: check that the bundle is served at this address.';
     return new TstError(`${where} is an HTML page, not the model's file. ${advice}`, 'html');
   }
   if (!head.startsWith('version https://git-lfs')) return undefined;

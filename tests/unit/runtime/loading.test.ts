@@ -105,6 +105,11 @@ describe('failures', () => {
     await fails(`${server.url}/m`, code, message);
   });
 
+  it("names the setting to change when Vite's pre-bundling has broken the address", async () => {
+    server.routes['/node_modules/.vite/m/manifest.json'] = page;
+    await fails(`${server.url}/node_modules/.vite/m`, 'html', /optimizeDeps.exclude/);
+  });
+
   it('names a missing folder or file, and a source that is none', async () => {
     const rest = Object.fromEntries(Object.entries(files).filter(([name]) => name !== 'words.onnx'));
     await fails(join(tempFolder(), 'sentiment'), 'not-found', /no model at .*sentiment.*@tst\/models/);

@@ -1,0 +1,1 @@
+export { detox } from './index.js';
