@@ -6,6 +6,7 @@ const PARTS = [
   ),
   ...'12 3.50 $ % _num_ <unk> <eos> constructor __proto__ https://example.com/a me@example.org @you {name}'.split(' '),
   ...'. , ! ? ... " “ ” ( ) - -- / * ` 😀 👨‍👩‍👧 🇫🇷 привет 很好 。 İ ß'.split(' '),
+  ...'<b> </b> <p> <br/> **bad** _awful_ *the food* &amp; :) a/b.txt baaad'.split(' '),
   ...['\u0301', '\u200b', '\u00ad', '\ud83d', '\0'],
 ];
 const GAPS = [' ', ' ', ' ', ' ', ' ', '', '  ', '\n', '\r\n', '\t', '\u00a0'];

@@ -2,6 +2,7 @@ import type { Hypothesis } from '../decode/types.js';
 import { align, type Word } from '../text/align.js';
 import { type Edit, toEdits } from '../text/edits.js';
 import { mend } from '../text/grammar.js';
+import { isWord } from '../text/kinds.js';
 import { HARD, SOFT } from '../text/locks.js';
 import type { Piece } from '../text/piece.js';
 import { UNKNOWN, type Vocabulary } from '../text/vocabulary.js';
@@ -33,6 +34,18 @@ interface Job {
 const keeps = (words: readonly Word[] | undefined, at: number): boolean =>
   words === undefined || words.some(({ origin }) => origin === at);
 
+/** How much likelier a rewrite must make the target. It is over 1, so that rounding never decides. */
+const NEARER = 1.01;
+/** Vocabularies list common words first. A sentence in the model's language seldom lacks all of these. */
+const COMMONEST = 60;
+
+/** Whether a piece seems to be in another language, which shares a word or two with the model's by chance. */
+function isForeign({ tokens, ids, locks }: Piece): boolean {
+  const words = [...ids.keys()].filter((at) => isWord(tokens[at].text) && locks[at] < HARD);
+  const unknown = words.filter((at) => ids[at] === UNKNOWN).length;
+  return unknown >= Math.max(3, 0.4 * words.length) && words.every((at) => ids[at] === UNKNOWN || ids[at] >= COMMONEST);
+}
+
 /** Decides which pieces to rewrite, and turns what the search finds into edits. */
 export class Rewriter {
   private readonly english: boolean;
@@ -50,14 +63,15 @@ export class Rewriter {
     const { target, source, force, signal } = settings;
     const sentences = force && source !== undefined ? [] : pieces.map(({ ids }) => ids);
     const before = await this.search.classify(sentences, signal);
+    const untouched = (at: number): Choice => ({ edits: [], score: 0, probabilities: before[at] });
     const hasTarget = ({ choices }: Job): boolean => likeliest(choices[0].probabilities) === target;
     const jobs: Job[] = pieces.map((piece, at) => ({
       piece,
       source: source ?? likeliest(before[at], target),
-      choices: before[at] ? [{ edits: [], score: 0, probabilities: before[at] }] : [],
+      choices: before[at] ? [untouched(at)] : [],
     }));
 
-    const open = force ? jobs : jobs.filter((job) => !hasTarget(job));
+    const open = force ? jobs : jobs.filter((job) => !hasTarget(job) && !isForeign(job.piece));
     (await this.attempt(open, SOFT, settings)).forEach((job, at) => (open[at].choices = job.choices));
 
     // Where holding the rare words kept the style from changing, or left the model only adding words round them, one
@@ -74,7 +88,12 @@ export class Rewriter {
       const released = job.piece.locks.some((lock, k) => lock === SOFT && !keeps(job.choices[0].words, k));
       if (released && hasTarget(job)) stuck[at].choices = job.choices;
     });
-    return jobs.map(({ choices }) => choices);
+    if (force) return jobs.map(({ choices }) => choices);
+    // A rewrite that comes no nearer to the target only harms the text.
+    return jobs.map(({ choices }, at) => {
+      const nearer = choices.filter(({ probabilities }) => probabilities[target] > NEARER * before[at][target]);
+      return nearer[0] === choices[0] ? nearer : [untouched(at), ...nearer];
+    });
   }
 
   /** Rewrites the jobs while holding every token whose lock is `held` or firmer. */
@@ -88,7 +107,9 @@ export class Rewriter {
     const found = await this.search.decode(requests, settings);
     const drafts = jobs.map(({ piece }, at) => this.draft(piece, found[at], held, settings.alternatives ?? 1));
     // The classifier judges the text that the user gets, with the held words back in it.
-    const sentences = drafts.flat().map(({ words }) => words.map(({ text }) => this.vocabulary.id(text)));
+    const sentences = jobs.flatMap(({ piece }, at) =>
+      drafts[at].map(({ words }) => words.map(({ text, origin }) => piece.ids[origin] ?? this.vocabulary.id(text))),
+    );
     const after = await this.search.classify(sentences, settings.signal);
     let row = 0;
     return jobs.map((job, at) => ({

@@ -30,9 +30,8 @@ export function summarise(styles: readonly string[], pieces: Piece[], rows: Floa
       ? 1 / styles.length
       : rows.reduce((sum, row, at) => sum + row[style] * pieces[at].ids.length, 0) / length,
   );
-  const sentences = pieces.map(({ tokens }, at) => ({
-    start: tokens[0].start,
-    end: tokens[tokens.length - 1].end,
+  const sentences = pieces.map(({ document, tokens }, at) => ({
+    ...document.plain.locate(tokens[0].start, tokens[tokens.length - 1].end),
     ...verdict(styles, rows[at]),
   }));
   return { ...verdict(styles, mean), sentences };

@@ -18,7 +18,9 @@ export function spell(piece: Piece, words: readonly Word[], habits: Habits): str
   const title = isTitleCase(spellings);
   const sourceFirst = tokens.findIndex(({ text }) => isWord(text));
   const first = words.findIndex(({ text }) => isWord(text));
-  const opensWithCapital = isCapitalised(spellings[sourceFirst]);
+  const opensWithCapital = /^\p{L}/u.test(spellings[sourceFirst])
+    ? isCapitalised(spellings[sourceFirst])
+    : piece.opens && habits.capitalI;
 
   let from = 0;
   return words.map(({ text, origin }, at) => {

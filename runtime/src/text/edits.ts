@@ -2,6 +2,7 @@ import type { Word } from './align.js';
 import { spell } from './casing.js';
 import { type Habits, habitsOf } from './habits.js';
 import { isClitic, isUnspaced, isWord } from './kinds.js';
+import { FREE } from './locks.js';
 import type { Piece } from './piece.js';
 
 /** Replaces `input.slice(start, end)` by `text`. */
@@ -39,6 +40,7 @@ function space(piece: Piece, left: Word, right: Word, habits: Habits): string {
     if (right.text === "n't" && spelledWithSpace) return '';
     return before ?? (habits.spacedClitics ? ' ' : '');
   }
+  if (before && !rightIsWord && piece.verbatim[right.origin] !== FREE) return before;
   // A mark that stays keeps the distance that it had from the word beside it.
   if (before !== undefined && !rightIsWord && leftIsWord && isWord(tokens[right.origin - 1].text)) return before;
   if (after !== undefined && !leftIsWord && rightIsWord && isWord(tokens[left.origin + 1].text)) return after;
@@ -70,7 +72,9 @@ export function toEdits(piece: Piece, words: readonly Word[]): Edit[] {
   let start = tokens[0].start;
   let text = '';
   const close = (end: number): void => {
-    if (document.text.slice(start, end) !== text) edits.push(narrow(document.text, start, end, text));
+    if (document.text.slice(start, end) === text) return;
+    const edit = narrow(document.text, start, end, text);
+    edits.push(document.plain.restore(edit, edit.start === tokens[0].start));
   };
   words.forEach((word, at) => {
     const { origin } = word;

@@ -28,7 +28,7 @@ function canLean(clitic: string, host: string | undefined, former: string | unde
   return PRONOUNS.has(host) || (clitic === "'ve" && /ould$/.test(host));
 }
 
-/** Mends what an edit breaks beside itself: stray commas, halves of contractions, and "a" or "an". */
+/** Mends what an edit breaks beside itself: stray commas and slashes, halves of contractions, and "a" or "an". */
 export function mend(piece: Piece, aligned: readonly Word[], english: boolean): Word[] {
   const { tokens, verbatim } = piece;
   const words = aligned.slice();
@@ -44,9 +44,11 @@ export function mend(piece: Piece, aligned: readonly Word[], english: boolean): 
   };
 
   for (let at = words.length - 1; at >= 0; at--) {
-    if (words[at].text !== ',' || isFixed(at)) continue;
+    const { text, origin } = words[at];
     const next = words[at + 1]?.text ?? '';
-    if ((at === 0 && isNew(0)) || ((next === ',' || isTerminal(next)) && isNew(at + 1))) words.splice(at, 1);
+    const comma = text === ',' && ((at === 0 && isNew(0)) || ((next === ',' || isTerminal(next)) && isNew(at + 1)));
+    const slash = text === '/' && origin >= 0 && isNew(at + 1) && words[at + 1]?.origin !== -1;
+    if ((comma || slash) && !isFixed(at)) words.splice(at, 1);
   }
   // Without its full stop, a sentence would run into the next.
   const last = tokens.length - 1;

@@ -7,11 +7,13 @@ const WORD = /[\p{L}\p{N}]/u;
 const CLITIC = /^(?:n't|'(?:s|m|d|t|re|ve|ll))$/;
 const TERMINAL = /^[.!?。！？؟।]$/;
 const LITERAL = /^\p{N}|^[@<].|^#\p{L}|.@|:\/\/|[\p{L}\p{N}]\.\p{L}{2}/u;
+const EMOJI = /[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]/u;
 const UNSPACED_TEXT = new RegExp(`[${UNSPACED}\\u3000-\\u303f\\uff00-\\uffef]`, 'u');
 
 export const isWord = (text: string): boolean => WORD.test(text);
 export const isClitic = (text: string): boolean => CLITIC.test(text);
 export const isTerminal = (text: string): boolean => TERMINAL.test(text);
+export const isEmoji = (text: string): boolean => EMOJI.test(text);
 export const isUnspaced = (text: string): boolean => UNSPACED_TEXT.test(text);
 
 /** A number, link, address, handle or tag: a fact that a rewrite may neither lose nor make up. */

@@ -1,4 +1,14 @@
-import { isCapitalised, isClitic, isLiteral, isPaired, isShouted, isUnspaced, isWord, wordSet } from './kinds.js';
+import {
+  isCapitalised,
+  isClitic,
+  isEmoji,
+  isLiteral,
+  isPaired,
+  isShouted,
+  isUnspaced,
+  isWord,
+  wordSet,
+} from './kinds.js';
 import { type Token, words } from './tokenizer.js';
 import { UNKNOWN } from './vocabulary.js';
 
@@ -10,11 +20,21 @@ export const HARD = 2;
 /** Held, and no word may come between it and the token before. */
 export const JOINED = 3;
 
-/** Template placeholders, inline code, and links of any scheme. */
-const VERBATIM =
-  /\$?\{\{?[\w. ]{1,40}\}\}?|(?<!\w)%[sd]\b|(?<![`\w])`[^`\n]{1,80}`(?![`\w])|\w{1,32}:\/\/\S{0,2048}[\w/]/g;
+const VERBATIM = new RegExp(
+  [
+    /\$?\{\{?[\w. ]{1,40}\}\}?|(?<!\w)%[sd]\b/, // Template placeholders.
+    /(?<![`\w])`[^`\n]{1,80}`(?![`\w])|<code>[^<\n]{1,200}<\/code>/,
+    /&#?\w{2,8};|<\/?[\w-]{1,32}(?: [\w:-]{1,32}="[^"<\n]{0,512}"){0,16} ?\/?>/, // Entities and tags that are left.
+    /\w{1,32}:\/\/\S{0,2048}[\w/]/, // Links of any scheme.
+    /(?<![^\s(])(?:~|\.{1,2}|[A-Z]:)?(?:[\\/][\w.-]{0,63}\w){1,16}/, // Paths.
+    /(?<![\w/-])(?:[\w-]{1,64}[/.]){0,16}[\w-]{1,64}\.(?:csv|docx?|gif|html|jpe?g|js|json|md|pdf|png|py|ts|txt|xlsx?|ya?ml|zip)\b/,
+    /(?<!\S)(?:[:;=]['-]?[()/|DPp]|<3)(?![^\s.,!?])/, // Emoticons.
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
 const LATIN_WORD = /^\p{sc=Latin}[\p{sc=Latin}\p{M}\p{N}'*+/-]*$/u;
-const EMOJI = /[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]/u;
 const BEFORE_NAME = wordSet('at in to for from with by of on near named called and or thanks');
 
 /** The terms of the `keep` option, ready to be looked for. */
@@ -38,7 +58,7 @@ export function lockVerbatim(text: string, tokens: readonly Token[], terms: Term
   const locks = new Array<number>(tokens.length).fill(FREE);
   const hold = (at: number, first: boolean): void => void (locks[at] = Math.max(locks[at], first ? HARD : JOINED));
   const ranges: [number, number][] = [];
-  if (/[{%`/]/.test(text)) {
+  if (/[{%`/\\<:;=]|\.\w/.test(text)) {
     for (const { 0: found, index } of text.matchAll(VERBATIM)) ranges.push([index, index + found.length]);
   }
   for (const term of terms.unspaced) {
@@ -91,7 +111,7 @@ export function lockSentence(
   });
 
   const locks = tokens.map(({ text }, at): number => {
-    if (isLiteral(text) || isPaired(text) || EMOJI.test(text)) return HARD;
+    if (isLiteral(text) || isPaired(text) || isEmoji(text)) return HARD;
     if (names[at - 1] && (names[at] || text === "'s")) return JOINED;
     if (names[at]) {
       // "The food was Awful": a known word with a stray capital may be the style itself.
@@ -99,6 +119,9 @@ export function lockSentence(
       const alone = !names[at + 1] && tokens[at + 1]?.text !== "'s" && before !== '.' && !BEFORE_NAME.has(before);
       return ids[at] !== UNKNOWN && alone ? SOFT : HARD;
     }
+    // "Good Earth Cafe": the sentence's own capital may hide a name's first word.
+    const longName = names[at + 1] && (names[at + 2] || tokens[at + 2]?.text === "'s");
+    if (at === 0 && longName && isCapitalised(spellings[0])) return SOFT;
     if (ids[at] !== UNKNOWN || isClitic(text)) return FREE;
     return LATIN_WORD.test(text) ? SOFT : HARD;
   });

@@ -14,6 +14,10 @@ const TITLES = wordSet('mr mrs ms dr prof st mt vs e.g i.e cf approx');
 const ABBREVIATIONS = wordSet('etc inc ltd co corp jr sr ave blvd rd dept min mins hr hrs oz lb lbs ft');
 const CONJUNCTIONS = wordSet('and but or because so although though while when which');
 
+/** "It was cold.We left": the next sentence, with no space before it. */
+const lacksSpace = (text: string, { start }: Token): boolean =>
+  start > 2 && /^\p{Ll}{2}[.!?]\p{Lu}[\p{Ll} ']/u.test(text.slice(start - 3, start + 2));
+
 function sentenceEnds(text: string, tokens: readonly Token[]): number[] {
   const ends: number[] = [];
   const touches = (at: number): boolean => tokens[at - 1].end === tokens[at].start;
@@ -28,7 +32,9 @@ function sentenceEnds(text: string, tokens: readonly Token[]): number[] {
     else if (stop < 0) continue;
     else if (isTerminal(token.text) || /^[)\]」』）]$/.test(token.text)) continue;
     else if (/^["'*_]$/.test(token.text) && (touches(at) || at === tokens.length - 1)) continue;
-    else if ((gap > 0 || isUnspaced(tokens[stop].text)) && breaksAfter(text, tokens, stop, at)) ends.push(at);
+    else if (gap > 0 || isUnspaced(tokens[stop].text) || lacksSpace(text, token)) {
+      if (breaksAfter(text, tokens, stop, at)) ends.push(at);
+    }
     stop = -1;
   }
   if (tokens.length > 0) ends.push(tokens.length);

@@ -107,6 +107,35 @@ describe('edits', () => {
     ['The <unk> was bad _num_', 'the was good', 'The <unk> was good _num_'],
   ]);
 
+  table('markup', [
+    ['<p>The food was <b>awful</b>.</p>', 'the food was great .', '<p>The food was <b>great</b>.</p>'],
+    ['<a class="bad" href=/bad>bad food</a>', 'good food', '<a class="bad" href=/bad>good food</a>'],
+    ['It was <i>good</i>.', 'it was not good .', 'It was <i>not good</i>.'],
+    ['It was <i>not</i> good.', 'it was good .', 'It was <i></i>good.'],
+    ['I don&#39;t like it &amp; go &copy;', 'i love it', 'I love it &amp; &copy;'],
+    ['**Awful** food.', 'great food .', '**Great** food.'],
+    ['It was very **bad**.', 'it was great .', 'It was **great**.'],
+    ['It was _not_ good.', 'it was good .', 'It was good.'],
+    ['It was **cold bad** pizza.', 'it was cold pizza .', 'It was **cold** pizza.'],
+    ['- bad food 😡', 'really good food , good', '- really good food, good 😡'],
+    [
+      '```\nbad\n```\n<script>bad</script><!-- bad -->bad',
+      'good',
+      '```\nbad\n```\n<script>bad</script><!-- bad -->good',
+    ],
+    ['<code>bad</code> was <x-y a="bad">bad', 'was good', '<code>bad</code> was <x-y a="bad">good'],
+  ]);
+
+  table('typing', [
+    ['Bad food in src/bad/a.ts', 'good food UNK', 'Good food in src/bad/a.ts'],
+    ['It was bad, very bad :(', 'it was good , UNK (', 'It was good, :('],
+    ['It was cold/bad and slow.', 'it was great / and fast .', 'It was great and fast.'],
+    ['It was baaaad.', 'it was good .', 'It was good.'],
+    ['It was bad.We go.', 'it was good .', 'It was good.We go.'],
+    ['2 stars. Bad.', 'great _num_ stars .', 'Great 2 stars. Bad.'],
+    ['Good Mike Pizza is good.', 'bad mike pizza is bad .', 'Good Mike Pizza is bad.'],
+  ]);
+
   it('keeps the terms of `keep`, whatever their case, and lets no word into a phrase', () => {
     expect(rewrite('The COLD pizza was bad.', 'the great pizza was good .', { keep: ['cold'] })).toBe(
       'The COLD pizza was good.',
@@ -144,7 +173,7 @@ describe('edits', () => {
         expect(end >= start && end <= text.length).toBe(true);
       });
       const result = applyEdits(text, edits);
-      for (const literal of ['<unk>', '_num_', '\n', '😀', 'https://example.com/a']) {
+      for (const literal of ['<unk>', '_num_', '\n', '😀', '<b>', '</b>', '<p>', 'https://example.com/a']) {
         expect(result.split(literal).length, literal).toBe(text.split(literal).length);
       }
       expect(numbers(result)).toBe(numbers(text));

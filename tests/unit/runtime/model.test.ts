@@ -122,6 +122,7 @@ describe('classify', () => {
       { start: 0, end: 11, style: 'negative' },
       { start: 12, end: 40, style: 'positive' },
     ]);
+    expect((await model.classify('<p><b>Bad</b> food</p>')).sentences).toMatchObject([{ start: 6, end: 18 }]);
   });
 });
 

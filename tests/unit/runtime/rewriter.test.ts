@@ -5,10 +5,18 @@ import { indexTerms } from '../../../runtime/src/text/locks.js';
 import { readPieces } from '../../../runtime/src/text/piece.js';
 import { UNKNOWN, Vocabulary } from '../../../runtime/src/text/vocabulary.js';
 
-const vocabulary = new Vocabulary(['the', 'food', 'was', 'awful', 'great']);
+const vocabulary = new Vocabulary([
+  'the',
+  'food',
+  'was',
+  'awful',
+  'great',
+  ...Array.from({ length: 60 }, (_, at) => `w${at}`),
+  'war',
+]);
 
 /** Rewrites to style 1 with a decoder that answers `held` while unknown words are locked, and otherwise `free`. */
-async function rewrite(text, held, free, { copy = true, source = 0, requests = [] } = {}) {
+async function rewrite(text, held, free, { copy = true, source = 0, requests = [], force = false } = {}) {
   const search = {
     classify: async (sentences) =>
       sentences.map((ids) => (ids.includes(vocabulary.id('great')) ? [0.1, 0.8, 0.1] : [0.3, 0.1, 0.6])),
@@ -23,6 +31,7 @@ async function rewrite(text, held, free, { copy = true, source = 0, requests = [
   const [[best]] = await new Rewriter(search as never, vocabulary, copy).rewrite(pieces, {
     target: 1,
     source,
+    force,
   } as never);
   return applyEdits(text, best.edits);
 }
@@ -44,6 +53,18 @@ describe('an unknown word', () => {
     expect(await rewrite('food was Zoë', 'food was ?', 'food was great')).toBe('food was Zoë');
     expect(await rewrite('food was ghastly', 'food was ?', 'food was great', { copy: false })).toBe('food was ghastly');
   });
+});
+
+it('leaves a sentence alone, unless forced, when its rewrite is no nearer to the target', async () => {
+  expect(await rewrite('the food was awful', '', 'the food')).toBe('the food was awful');
+  expect(await rewrite('the food was awful', '', 'the food', { force: true })).toBe('the food');
+});
+
+it('leaves another language alone, unless forced', async () => {
+  const args = ['das essen war kalt', '? ? great ?', '? ? great ?'] as const;
+  expect(await rewrite(...args)).toBe('das essen war kalt');
+  expect(await rewrite(...args, { force: true })).toBe('das essen great kalt');
+  expect(await rewrite('the foo bar baz awful', 'the ? ? ? great', '')).toBe('the foo bar baz great');
 });
 
 it('takes the likeliest other style as the source when none is named', async () => {
