@@ -1,6 +1,8 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
+import { TstError } from '../../runtime/src/errors.js';
 import type { JudgeOptions } from '../../train/evaluate/judges/judges.js';
 import { corpusOptions } from '../corpus-options.js';
 import { addSystemOptions, loadSystems, type SystemOptions } from '../system-options.js';
@@ -16,15 +18,31 @@ interface Options extends SystemOptions, JudgeOptions {
   markdown?: boolean;
 }
 
+/** Outputs have the same file names as the corpus, so saving them in the wrong folder would replace its texts. */
+function checkNoneReplaced(saved: string[], inputs: string[]): void {
+  const taken = new Set(inputs.map((input) => realpathSync(input)));
+  for (const folder of saved) {
+    const real = existsSync(folder) ? realpathSync(folder) : resolve(folder);
+    if (taken.has(real)) {
+      throw new TstError(`--save-outputs would replace files in ${folder}, which this command also uses. Choose another folder, or rename the model.`);
+    }
+    taken.add(real);
+  }
+}
+
 async function run(path: string, options: Options): Promise<void> {
   const { report, saveOutputs: outputsFolder } = options;
   const { loadCorpus } = await import('../../train/data/load.js');
   const corpus = await loadCorpus(path, corpusOptions(options));
   const { made, read } = await loadSystems(corpus, options);
   if (report !== undefined) await prepareFile(report);
+  const { savedFolder, saveOutputs } = await import('../../train/evaluate/systems.js');
+  if (outputsFolder !== undefined) {
+    const saved = made.map((system) => savedFolder(outputsFolder, system));
+    checkNoneReplaced(saved, [path, ...(options.outputs ?? [])].filter((input) => existsSync(input)));
+  }
 
   const { evaluate } = await import('../../train/evaluate/evaluate.js');
-  const { saveOutputs } = await import('../../train/evaluate/systems.js');
   const evaluation = await evaluate(corpus, [...made, ...read], {
     ...options,
     tokenisation: options.ignorePunctuation ? 'words' : options.tokenized ? 'spaces' : undefined,

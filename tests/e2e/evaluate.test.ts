@@ -42,6 +42,7 @@ const cwd = tempFolder({
   ...bundleIn('swap/model', { styles: ['bad', 'good'], targets: ['bad', 'good'] }),
   'swap/log.jsonl': file(LOG.map((entry) => JSON.stringify(entry))),
   ...bundleIn('other'),
+  ...bundleIn('runs/corpus', { styles: ['bad', 'good'], targets: ['bad', 'good'] }),
   'half/test.bad': file([...lines('good', 4), ...lines('bad', 8).slice(4)]),
   '<i>odd/test.bad': file(Array(8).fill(MARKUP)),
   'short/test.bad': file(lines('good', 7)),
@@ -208,6 +209,7 @@ describe('tst evaluate', () => {
     [['--outputs', 'nowhere'], /nowhere is not a folder/],
     [['--to', 'fine'], /Use one of: bad, good/],
     [['--model', 'other'], /knows the styles negative, positive, but the corpus has bad, good/],
+    [['--model', 'runs/corpus', '--save-outputs', '.'], /would replace files in corpus/],
     [['--beam', '4'], /Add --model/],
     [['--report', 'corpus'], /Cannot write corpus/],
   ])('refuses %j', async (args, message) => {

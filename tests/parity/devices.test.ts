@@ -55,6 +55,8 @@ it('tells a tie from a difference', () => {
   expect([apart([3, -1], [5, -1]), apart([3, -1], [6, 1]), apart([6, 1], [7, 2])]).toEqual([2, 0.5, 1.75]);
 });
 
+// Recent GPUs would otherwise round a product's factors to 10 bits.
+process.env.NVIDIA_TF32_OVERRIDE = '0';
 const hasGpu = existsSync('/dev/nvidiactl') || Boolean(process.env.TST_CUDA);
 
 describe.each(['cpu', 'wasm', 'cuda'] as const)('Node on %s', (device) => {
@@ -94,6 +96,7 @@ describeBrowser('Chromium', () => {
       const task = { url: kind, device, requests, paths: reference.greedy };
       const { findings, log } = JSON.parse(await page.evaluate(`probeHere(${JSON.stringify(task)})`));
       expectParity(findings, reference, requests);
+      expect(findings.resident).toBe(device === 'webgpu');
       if (device !== 'webgpu') return;
       const sessions = placements(log);
       expect(sessions.length).toBeGreaterThanOrEqual(Object.keys(bundle.manifest.graphs).length);

@@ -24,6 +24,8 @@ export interface Findings {
   beam: Hypothesis[];
   /** [request][move] */
   steps: Step[][];
+  /** Whether the decoder's state stays on the device between steps. */
+  resident: boolean;
 }
 
 /** Leads the decoder along given rewrites, so that every device scores the same moves. */
@@ -57,7 +59,10 @@ async function follow(network: Network, requests: Request[], paths: Hypothesis[]
 export async function probe(network: Network, requests: Request[], paths?: Hypothesis[]): Promise<Findings> {
   const sentences = requests.map(({ tokens }) => tokens);
   const rewrites = await greedy(network, requests);
+  const zeros = requests.map(() => 0);
+  const outputs = await (await Decoding.start(network, requests)).step(zeros, zeros);
   return {
+    resident: outputs.next_state.take !== undefined,
     probabilities: (await classify(network, sentences)).map((row) => [...row]),
     greedy: rewrites,
     beam: (await beam(network, requests, 3)).map(([best]) => best),

@@ -25,6 +25,9 @@ const WRITE_CAUSES = new Map([
   ['EEXIST', 'its path leads through a file. Check the path'],
   ['EROFS', 'the disk is read-only. Choose another place'],
   ['ENOSPC', 'the disk is full. Free some space'],
+  ['EDQUOT', 'the disk quota is used up. Free some space'],
+  ['EFBIG', 'the file would pass the size limit. Choose another disk'],
+  ['EBUSY', 'it is a mount point, or in use. Choose a new folder inside it'],
 ]);
 
 /** The error to show for a failure to write `name`. */
@@ -33,5 +36,5 @@ export function writeFailure(name: string, error: unknown): unknown {
   // A reader that has gone away is for the caller to judge.
   const other = syscall === undefined || code === 'EPIPE' ? undefined : `${message}. Choose another path`;
   const cause = WRITE_CAUSES.get(code) ?? other;
-  return cause ? new TstError(`Cannot write ${name}: ${cause}.`) : error;
+  return cause ? new TstError(`Cannot write ${name}: ${cause}.`, 'usage', { cause: error }) : error;
 }

@@ -17,8 +17,6 @@ export function openOnnx({ threads = Math.min(availableParallelism(), 8) }: { th
   const options: ort.InferenceSession.SessionOptions = {
     intraOpNumThreads: threads,
     logSeverityLevel: 3,
-    enableCpuMemArena: process.env.ARENA !== '0',
-    enableMemPattern: process.env.PATTERN !== '0',
     // Each session has its own threads, which would otherwise spin while the next session works.
     extra: { session: { force_spinning_stop: '1', set_denormal_as_zero: '1' } },
   };

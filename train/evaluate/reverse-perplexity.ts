@@ -1,3 +1,4 @@
+import { TstError } from '../../runtime/src/errors.js';
 import type { Corpus } from '../data/corpus.js';
 import { sourcesOf, styleIndex, type Selection } from './directions.js';
 import type { Judges } from './judges/judges.js';
@@ -33,13 +34,17 @@ export async function reversePerplexities(
 ): Promise<{ split: string; perplexities: number[] }> {
   const useTraining = systems.every(({ system, rewrites }) => rewrites.every((each) => system.offers('train', each)));
   // Rewrites of a split repeat much of it, so real text comes from one that no rewrite was made from.
-  const heldOut = corpus.texts[useTraining ? split : split === 'test' ? 'dev' : 'test'];
+  const heldOut = useTraining ? split : split === 'test' ? 'dev' : 'test';
   const perplexities: number[] = [];
   for (const outputs of systems) {
+    const targets = [...new Set(outputs.rewrites.map(({ to }) => to))];
+    const real = targets.flatMap((to) => corpus.texts[heldOut][styleIndex(corpus, to)]).filter((text) => text !== '');
+    if (real.length === 0) {
+      throw new TstError(`Reverse PPL needs real ${targets.join(' or ')} text. Add some to the ${heldOut} split.`);
+    }
     const texts = useTraining
       ? await trainingRewrites(corpus, outputs)
       : outputs.rewrites.flatMap((each) => each.outputs);
-    const real = [...new Set(outputs.rewrites.map(({ to }) => to))].flatMap((to) => heldOut[styleIndex(corpus, to)]);
     perplexities.push(await judges.reversePerplexity(outputs.system.name, texts, real));
   }
   return { split: useTraining ? 'train' : split, perplexities };

@@ -128,6 +128,11 @@ export async function collectOutputs(corpus: Corpus, system: System, selection: 
   return { system, rewrites };
 }
 
+/** Where `saveOutputs` puts a system's rewrites. */
+export function savedFolder(parent: string, { name }: System): string {
+  return join(parent, name.replace(/[^\p{L}\p{N}_.]+/gu, '-').replace(/^[-.]+|-+$/g, ''));
+}
+
 /** Writes a folder that `folderSystem` reads back, inside `parent`, and returns its path. */
 export async function saveOutputs(
   corpus: Corpus,
@@ -135,7 +140,7 @@ export async function saveOutputs(
   { system, rewrites }: SystemOutputs,
   parent: string,
 ): Promise<string> {
-  const folder = join(parent, system.name.replace(/[^\p{L}\p{N}_.]+/gu, '-').replace(/^[-.]+|-+$/g, ''));
+  const folder = savedFolder(parent, system);
   await mkdir(folder, { recursive: true });
   for (const direction of rewrites) {
     const lines = direction.outputs.map((output) => `${output.replace(/[\r\n]+/g, ' ')}\n`);

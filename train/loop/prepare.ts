@@ -65,7 +65,9 @@ export async function prepare(request: TrainRequest, report: Reporter, saved?: C
   const corpus = await loadCorpus(request.corpus, corpusOptions);
   const { styles } = corpus;
   const texts = corpus.texts.train.map(({ length }) => length);
-  const pairs = request.pairs === undefined ? undefined : await readPairs(request.pairs, styles, corpusOptions);
+  const { encoding, literalQuotes } = corpusOptions;
+  const reading = { encoding, literalQuotes, onNote: note };
+  const pairs = request.pairs === undefined ? undefined : await readPairs(request.pairs, styles, reading);
   const identity = {
     hash: corpus.hash,
     texts,

@@ -8,6 +8,8 @@ import type { Stage } from './types.js';
 const CLASSIFIER_SHARE = 0.1;
 /** Under the linear schedule the rate rises over this share of the run, and ends at this share of the main rate. */
 const [RISE, LAST_RATE] = [0.01, 0.02];
+/** For the estimate: the first steps mostly compile graphs, and a main step costs about this many warm-up steps. */
+const [COMPILING_STEPS, MAIN_COST] = [15, 2];
 
 const seconds = (): number => performance.now() / 1000;
 
@@ -16,6 +18,9 @@ export class Schedule {
   reserve: number;
   /** When this process took up the rewriter's stages, and how far they had come. */
   private origin?: { time: number; fraction: number };
+  /** The same, for the step from which the pace is measured. */
+  private paceFrom?: { time: number; fraction: number };
+  private taken = 0;
   private readonly classifierDeadline: number;
 
   /** `deadline` is in seconds of `performance.now()`. Without it the run lasts `training.steps`. */
@@ -56,8 +61,11 @@ export class Schedule {
   get secondsLeft(): number | undefined {
     if (this.deadline !== undefined) return Math.max(0, this.deadline - seconds());
     const { fraction } = this.progress;
-    if (!this.origin || fraction <= this.origin.fraction) return undefined;
-    return ((seconds() - this.origin.time) * (1 - fraction)) / (fraction - this.origin.fraction);
+    if (!this.paceFrom || seconds() - this.paceFrom.time < 1) return undefined;
+    // The work that is done and that is left, in warm-up steps.
+    const work = (at: number): number => at + (MAIN_COST - 1) * Math.max(0, at - this.settings.training.warmUpShare);
+    const done = work(fraction) - work(this.paceFrom.fraction);
+    return done > 0 ? ((seconds() - this.paceFrom.time) * (work(1) - work(fraction))) / done : undefined;
   }
 
   /** Counts a step of the current stage. */
@@ -72,6 +80,7 @@ export class Schedule {
     this.origin ??= { time: seconds(), fraction: progress.fraction };
     if (this.deadline === undefined) {
       progress.fraction = Math.min(1, this.rewriterSteps / this.settings.training.steps);
+      if (++this.taken === COMPILING_STEPS) this.paceFrom = { time: seconds(), fraction: progress.fraction };
       return;
     }
     const span = this.deadline - this.reserve - this.origin.time;

@@ -13,7 +13,7 @@ export interface Graph {
   run(feeds: Values): Promise<Values>;
 }
 
-/** The graphs of a rewriter. docs/bundle.md names their inputs and outputs. */
+/** The graphs of a rewriter. docs/formats.md names their inputs and outputs. */
 export interface Network {
   readonly copy: boolean;
   readonly encoder: Graph;

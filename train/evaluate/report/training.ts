@@ -44,7 +44,7 @@ function curvesOf(entries: Entry[]): Curve[] {
     percent: true,
   }));
   const losses = [...new Set(steps.flatMap((entry) => Object.keys(entry.losses)))].map((name) => ({
-    title: `Loss: ${name}`,
+    title: name === 'loss' ? 'Total loss' : `Loss: ${name}`,
     points: steps.flatMap(({ step, stage, losses }) =>
       losses[name] == null ? [] : { step, stage, value: losses[name] },
     ),
