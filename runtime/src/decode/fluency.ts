@@ -18,7 +18,7 @@ export function extendKey(key: number, token: number): number {
   return (bits ^ (bits >>> 16)) >>> 0;
 }
 
-/** A back-off n-gram language model for each style, and how much content each word carries. docs/bundle.md has the layout. */
+/** A back-off n-gram language model for each style, and how much content each word carries. docs/formats.md has the layout. */
 export class Fluency {
   private constructor(
     /** Sorted. */
