@@ -10,6 +10,8 @@ export interface RerankWeights {
   model: number;
   /** The classifier's log probability of the target style. */
   style: number;
+  /** The cost of the words that still read as the source's style. */
+  residue: number;
   /** The n-gram model's log probability of the rewrite, in the target style. */
   fluency: number;
   /** The cost of the style-free words that were lost or made up. */
@@ -103,7 +105,7 @@ export function parseManifest(text: string, where = MANIFEST_FILE): Manifest {
   const decoding = fields(json.decoding, 'decoding');
   for (const key of ['copy', 'needsSource']) need(typeof decoding[key] === 'boolean', `decoding.${key}`, 'a boolean');
   const rerank = fields(decoding.rerank, 'decoding.rerank');
-  for (const key of ['model', 'style', 'fluency', 'content']) {
+  for (const key of ['model', 'style', 'residue', 'fluency', 'content']) {
     need(Number.isFinite(rerank[key]), `decoding.rerank.${key}`, 'a number');
   }
 

@@ -77,7 +77,7 @@ export function swapBundle(changes = {}, replaced = {}): Record<string, Uint8Arr
     styles: ['negative', 'positive'],
     targets: ['negative', 'positive'],
     tokenizer: { version: 1, maxTokens: 16 },
-    decoding: { copy: false, needsSource: false, rerank: { model: 1, style: 1, fluency: 0, content: 0 } },
+    decoding: { copy: false, needsSource: false, rerank: { model: 1, style: 1, residue: 0, fluency: 0, content: 0 } },
     graphs: { encoder: 'encoder.onnx', decoder: 'decoder.onnx', words: 'words.onnx', classifier: 'classifier.onnx' },
     vocabulary: 'vocabulary.json',
     fluency: 'fluency.bin',

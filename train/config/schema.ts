@@ -26,7 +26,7 @@ export const commonSettings = z.strictObject({
     pairShare: z.union([share, z.literal('auto')]),
   }),
   validation: z.strictObject({ times: count, sentences: count, accuracyFloor: z.number().min(0).max(100) }),
-  rerank: z.strictObject({ model: weight, style: weight, fluency: weight, content: weight }),
+  rerank: z.strictObject({ model: weight, style: weight, residue: weight, fluency: weight, content: weight }),
 });
 
 export type CommonSettings = z.infer<typeof commonSettings>;
@@ -34,4 +34,8 @@ export type CommonSettings = z.infer<typeof commonSettings>;
 /** `model` holds the method's own settings. */
 export type Settings<Model = Record<string, unknown>> = CommonSettings & { model: Model };
 
-export type Config<Model = Record<string, unknown>> = Settings<Model> & { method: string; preset: string; seed: number };
+export type Config<Model = Record<string, unknown>> = Settings<Model> & {
+  method: string;
+  preset: string;
+  seed: number;
+};

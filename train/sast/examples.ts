@@ -45,7 +45,7 @@ export function origins(source: readonly number[], output: readonly number[]): n
     }
   }
   const result = output.map(() => -1);
-  for (let i = 0, j = 0; i < source.length && j < output.length; ) {
+  for (let i = 0, j = 0; i < source.length && j < output.length;) {
     if (source[i] === output[j]) result[j++] = i++;
     else if (common[(i + 1) * width + j] >= common[i * width + j + 1]) i++;
     else j++;

@@ -53,7 +53,10 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
       const sentences = warmUpBatch(context.index);
       const room = roomIn(sentences);
       const examples = sentences.map((sentence) => disguised(sentence, room, context.random));
-      return learn(examples.map((example) => withUnknowns(example, context.random)), context);
+      return learn(
+        examples.map((example) => withUnknowns(example, context.random)),
+        context,
+      );
     },
 
     async main(context) {
@@ -72,7 +75,8 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
       requests.forEach(({ tokens, source, target }, row) => {
         const accepted = ranked[row].filter((it) => it.tokens.length <= room && it.parts.style >= Math.log(ACCEPTED));
         if (accepted.length === 0) return;
-        if (settings.teaching > 0) examples.push({ source: tokens, output: accepted[0].tokens, target, weight: settings.teaching });
+        if (settings.teaching > 0)
+          examples.push({ source: tokens, output: accepted[0].tokens, target, weight: settings.teaching });
         if (settings.backTranslation === 0) return;
         // Any good rewrite will do as a source, and variety there keeps the model from learning one word for one word.
         const rewrite = random.pick(accepted.slice(0, 3)).tokens;
@@ -80,7 +84,10 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
         examples.push({ source: rewrite, output: tokens, target: source, tags, weight: settings.backTranslation });
       });
       examples.push(...sentences.slice(examples.length).map((sentence) => disguised(sentence, room, random)));
-      return learn(examples.map((example) => withUnknowns(example, random)), context);
+      return learn(
+        examples.map((example) => withUnknowns(example, random)),
+        context,
+      );
     },
   };
 }

@@ -64,7 +64,8 @@ export function fullLoss(w: Tensors, transfer: Tensors, back: Tensors, settings:
     if (settings.discrimination > 0) {
       terms.push(['dis', discriminationLoss(w, logits, transfer, settings.temperature), settings.discrimination]);
     }
-    if (consistent) terms.push(['cons', consistencyLoss(logits, dense(w, 'tags', features), transfer), settings.consistency]);
+    if (consistent)
+      terms.push(['cons', consistencyLoss(logits, dense(w, 'tags', features), transfer), settings.consistency]);
   }
   const loss = terms.map(([, value, weight]) => tf.mul(value, weight)).reduce((sum, term) => tf.add(sum, term));
   return { loss, ...Object.fromEntries(terms) };

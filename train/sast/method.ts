@@ -27,7 +27,10 @@ function withPairs({ config, dataset }: Session<SastSettings>, learn: Learn, sta
     const taken = Math.floor(context.index * share);
     if (Math.floor((context.index + 1) * share) === taken) return step({ ...context, index: context.index - taken });
     const batch = batches.at(taken).map(({ index }) => pairs[index]);
-    return learn(batch.map(({ source, target, to }) => ({ source, output: target, target: to })), context);
+    return learn(
+      batch.map(({ source, target, to }) => ({ source, output: target, target: to })),
+      context,
+    );
   };
 }
 
@@ -47,7 +50,10 @@ export const sast: Method<SastSettings> = {
 
   steps(session) {
     const { config, dataset, store } = session;
-    const update = adam(store, reconstructionLoss, { trains: (name) => !name.startsWith(CLASSIFIER), clip: config.training.clip });
+    const update = adam(store, reconstructionLoss, {
+      trains: (name) => !name.startsWith(CLASSIFIER),
+      clip: config.training.clip,
+    });
     const learn: Learn = async (examples, { random, learningRate }) => {
       const feeds = exampleFeeds(examples, { settings: config.model, tagger: dataset.tagger, random });
       return { losses: await update(feeds, learningRate), sentences: examples.length };

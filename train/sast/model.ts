@@ -33,7 +33,9 @@ export function sastWeights(settings: SastSettings, size: ModelSize, random: Ran
     ...recurrentWeights(random, 'backward', E, hidden, 3),
     ...recurrentWeights(random, 'decoder', E, H, 3),
     attention: glorot(random, H, H),
-    ...(tied ? denseWeights(random, 'projection', 2 * H, E) : { 'words.table': uniform(random, [written, 2 * H], 0.05) }),
+    ...(tied
+      ? denseWeights(random, 'projection', 2 * H, E)
+      : { 'words.table': uniform(random, [written, 2 * H], 0.05) }),
     'words.bias': zeros([written]),
     ...(settings.syntax && size.tags > 0 && denseWeights(random, 'tags', 2 * H, size.tags)),
     ...(copy && {
@@ -67,7 +69,12 @@ export function encode(w: Tensors, { tokens, lengths, target, dropout }: Tensors
   const hidden = w['forward.recurrent'].shape[0];
   const initial = tf.zeros([B, hidden]);
   const forward = gru(dense(w, 'forward', x), initial, w['forward.recurrent']); // [S, B, H / 2]
-  const backward = gru(skipPadding(dense(w, 'backward', x), tf.transpose(mask)), initial, w['backward.recurrent'], true);
+  const backward = gru(
+    skipPadding(dense(w, 'backward', x), tf.transpose(mask)),
+    initial,
+    w['backward.recurrent'],
+    true,
+  );
   const at = (states: tf.Tensor, step: tf.Tensor): tf.Tensor =>
     embed(tf.reshape(states, [S * B, hidden]), tf.add(tf.mul(step, int(B)), positions(B)));
   return {

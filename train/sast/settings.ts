@@ -26,7 +26,8 @@ export const sastSettings = z.strictObject({
 export type SastSettings = z.infer<typeof sastSettings>;
 type Preset = Settings<SastSettings>;
 
-const between = (least: number, value: number, most: number): number => Math.min(most, Math.max(least, Math.round(value)));
+const between = (least: number, value: number, most: number): number =>
+  Math.min(most, Math.max(least, Math.round(value)));
 
 /** Section 4.2 of the paper. */
 function paper(size: CorpusSize): Preset {
@@ -62,7 +63,7 @@ function paper(size: CorpusSize): Preset {
       pairShare: 'auto',
     },
     validation: { times: 60, sentences: 1000, accuracyFloor: 95 },
-    rerank: { model: 0.5, style: 2.5, fluency: 0.3, content: 2.5 },
+    rerank: { model: 0.5, style: 2.5, residue: 0.4, fluency: 0.3, content: 2.5 },
   };
 }
 
@@ -94,14 +95,14 @@ function fast(size: CorpusSize): Preset {
     data: { ...base.data, vocabulary: 10_000 },
     model: {
       ...base.model,
-      ...(tiny && { embedding: 48, hidden: 48 }),
+      ...(tiny ? { embedding: 48, hidden: 48 } : { embedding: 96, hidden: 80 }),
       copy: true,
       dropout: large ? 0.05 : 0.2,
       wordDrop: 0.02,
     },
     training: {
       ...base.training,
-      batch: tiny ? 48 : 128,
+      batch: tiny ? 48 : 64,
       steps: between(600, size.sentences / 10, 10_000),
       warmUpShare: 0.55,
       warmUpRate: tiny ? 5e-3 : 3e-3,

@@ -78,16 +78,19 @@ export class Spans {
     const { lexicon } = this;
     const marked = Array.from(tokens, (token) => random.chance(lexicon.marks(style, token)));
     const kinds = Array.from(tokens, (token) => lexicon.kinds[token]);
-    const isWord = (at: number): boolean => at >= 0 && at < tokens.length && kinds[at] !== 'symbol' && kinds[at] !== 'name';
+    const isWord = (at: number): boolean =>
+      at >= 0 && at < tokens.length && kinds[at] !== 'symbol' && kinds[at] !== 'name';
 
     for (const length of [2, 3]) {
       for (let from = 0, free = 0; from < tokens.length; from++) {
-        free = isWord(from) && !marked[from] && lexicon.marks(style, tokens[from]) < 0.5 ? free + 1 : 0;
+        free = isWord(from) && !marked[from] && lexicon.belongs(style, tokens[from]) < 0.5 ? free + 1 : 0;
         if (free < length) continue;
         const [first, end] = [from - length + 1, from + 1];
         const ratio = kinds.slice(first, end).includes('noun') ? PHRASE_RATIO.withNoun : PHRASE_RATIO.plain;
         const here = this.ngrams.rate(style, tokens, first, end);
-        if (this.tables.some((_, other) => other !== style && here < ratio * this.ngrams.rate(other, tokens, first, end))) {
+        if (
+          this.tables.some((_, other) => other !== style && here < ratio * this.ngrams.rate(other, tokens, first, end))
+        ) {
           continue;
         }
         marked.fill(true, first, end);
@@ -95,10 +98,10 @@ export class Spans {
       }
     }
 
-    const widened = marked.map(
-      (isMarked, at) =>
-        isMarked || ((marked[at - 1] || marked[at + 1]) && isWord(at) && kinds[at] !== 'noun' && random.chance(WIDEN)),
-    );
+    // A bystander next to a marker is mostly part of its phrase, like the "did" of "did n't".
+    const joins = (at: number): boolean =>
+      isWord(at) && kinds[at] !== 'noun' && random.chance(Math.max(WIDEN, 0.7 * lexicon.belongs(style, tokens[at])));
+    const widened = marked.map((isMarked, at) => isMarked || ((marked[at - 1] || marked[at + 1]) && joins(at)));
     const spans: [number, number][] = [];
     widened.forEach((isMarked, at) => {
       if (isMarked && widened[at - 1]) spans[spans.length - 1][1]++;
@@ -122,8 +125,14 @@ export class Spans {
       if (random.chance(LEAVE)) continue;
       const shift = result.length - tokens.length;
       const [left, right] = [result[from + shift - 1] ?? PAD, tokens[to] ?? END];
-      const offers = [table.draw(left, right, 5, random), table.draw(left, -1, 2, random), table.draw(-1, right, 2, random)];
-      const choices = [[], ...offers.flat()].map((words) => this.fit(result, from + shift, to + shift, words, disguise));
+      const offers = [
+        table.draw(left, right, 5, random),
+        table.draw(left, -1, 2, random),
+        table.draw(-1, right, 2, random),
+      ];
+      const choices = [[], ...offers.flat()].map((words) =>
+        this.fit(result, from + shift, to + shift, words, disguise),
+      );
       apply(sample(choices, random));
     }
     if (!changed || random.chance(ADD)) apply(this.addition(result, disguise, !changed, random));
@@ -142,7 +151,10 @@ export class Spans {
         const offers = exact.length > 0 || to > from || !needed ? exact : table.draw(left, -1, 1, random);
         for (const words of offers) {
           const choice = this.fit(tokens, from, to, words, style);
-          choices.push({ ...choice, score: choice.score - this.fit(tokens, from, to, tokens.slice(from, to), style).score });
+          choices.push({
+            ...choice,
+            score: choice.score - this.fit(tokens, from, to, tokens.slice(from, to), style).score,
+          });
         }
       }
     }

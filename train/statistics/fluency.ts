@@ -25,7 +25,8 @@ export function fluencyTables(ngrams: Ngrams, lexicon: Lexicon, styles: number):
   const words = lexicon.kinds.length;
   const starts = new Set(Array.from({ length: styles }, (_, style) => index.find(extendKey(styleKey(style), PAD))));
   // A shorter n-gram counts the words that it follows. The longest ones, and those that open a sentence, follow none.
-  const weight = (entry: number): number => (order[entry] === 1 && starts.has(entry) ? 0 : predecessors[entry] || counts[entry]);
+  const weight = (entry: number): number =>
+    order[entry] === 1 && starts.has(entry) ? 0 : predecessors[entry] || counts[entry];
 
   const totals = new Float64Array(index.size);
   for (let entry = styles; entry < index.size; entry++) totals[context[entry]] += weight(entry);

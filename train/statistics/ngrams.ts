@@ -21,7 +21,9 @@ export class Ngrams {
 
   constructor(sentences: readonly Sequences[]) {
     const most = Math.ceil(MOST_SENTENCES / sentences.length);
-    this.totals = sentences.map((ofStyle) => [...ofStyle.spread(most)].reduce((sum, { length }) => sum + length + 1, 0));
+    this.totals = sentences.map((ofStyle) =>
+      [...ofStyle.spread(most)].reduce((sum, { length }) => sum + length + 1, 0),
+    );
     const capacity = this.totals.reduce((sum, total) => sum + ORDER * total + 2, 0);
     this.index = new KeyIndex(capacity);
     this.counts = new Uint32Array(capacity);

@@ -12,12 +12,18 @@ export interface Ranked extends Hypothesis {
   readonly parts: RerankWeights;
 }
 
-function fluencyScore(fluency: Fluency, style: number, tokens: readonly number[]): number {
-  let score = 0;
-  for (let at = 0; at <= tokens.length; at++) {
-    score += Math.min(0, fluency.logProbability(style, tokens, at) + EXPECTED_SURPRISE);
-  }
-  return score;
+/** The log probability of each token in a style, and then of END. */
+function logProbabilities(fluency: Fluency, style: number, tokens: readonly number[]): number[] {
+  return Array.from({ length: tokens.length + 1 }, (_, at) => fluency.logProbability(style, tokens, at));
+}
+
+/** The classifier is content once one clause has flipped. This finds the words that still read as the source's style. */
+function residueScore(fluency: Fluency, source: number, tokens: readonly number[], inTarget: number[]): number {
+  const odds = logProbabilities(fluency, source, tokens).map((inSource, at) => inTarget[at] - inSource);
+  return tokens.reduce((sum, token, at) => {
+    const evidence = odds[at] + ((odds[at - 1] ?? 0) + odds[at + 1]) / 2;
+    return sum + (1 - fluency.contentOf(source, token)) ** 3 * Math.min(0, evidence + 1);
+  }, 0);
 }
 
 function contentScore(fluency: Fluency, request: Request, tokens: readonly number[]): number {
@@ -42,19 +48,21 @@ export async function rerank(
 ): Promise<Ranked[][]> {
   const sentences = candidates.flat().map(({ tokens }) => tokens);
   const probabilities = await classify(network, sentences);
-  const styleWeight = weights.style * 4 ** (2 * strength - 1);
+  const push = 4 ** (2 * strength - 1);
   let row = 0;
   return requests.map((request, index) => {
     const ranked = candidates[index].map((candidate) => {
+      const inTarget = logProbabilities(fluency, request.target, candidate.tokens);
       const parts = {
         model: candidate.score,
         style: Math.log(probabilities[row++][request.target] + 1e-6),
-        fluency: fluencyScore(fluency, request.target, candidate.tokens),
+        residue: residueScore(fluency, request.source, candidate.tokens, inTarget),
+        fluency: inTarget.reduce((sum, score) => sum + Math.min(0, score + EXPECTED_SURPRISE), 0),
         content: contentScore(fluency, request, candidate.tokens),
       };
       const score =
         weights.model * parts.model +
-        styleWeight * parts.style +
+        push * (weights.style * parts.style + weights.residue * parts.residue) +
         weights.fluency * parts.fluency +
         weights.content * parts.content;
       return { ...candidate, score, parts };

@@ -217,7 +217,7 @@ describe('reranking', () => {
     content: { tokens: [A, B, BAD], score: -4 },
   };
   const first = async (weights, strength?) => {
-    const all = { model: 0, style: 0, fluency: 0, content: 0, ...weights };
+    const all = { model: 0, style: 0, residue: 0, fluency: 0, content: 0, ...weights };
     const network = scripted(false, drawn);
     return (await rerank(network, fluency, all, [request([A, B, BAD])], [Object.values(candidates)], strength))[0][0]
       .tokens;

@@ -10,7 +10,7 @@ const valid = {
   styles: ['negative', 'positive'],
   targets: ['positive'],
   tokenizer: { version: 1, maxTokens: 30 },
-  decoding: { copy: true, needsSource: false, rerank: { model: 1, style: 1, fluency: 1, content: 1 } },
+  decoding: { copy: true, needsSource: false, rerank: { model: 1, style: 1, residue: 0, fluency: 1, content: 1 } },
   graphs: { encoder: 'a.onnx', decoder: 'a.onnx', words: 'a.onnx', classifier: 'a.onnx' },
   vocabulary: 'words.json',
   fluency: 'words.json',

@@ -5,7 +5,13 @@ import { fromHalves, toHalves } from '../../../train/checkpoint/half.js';
 import { decodeMetadata, decodeTensors, encodeSafetensors } from '../../../train/checkpoint/safetensors.js';
 
 const CHECKPOINT = {
-  config: { method: 'sast', preset: 'fast', seed: 1, data: { maxTokens: 40 }, rerank: { model: 1, style: 1, fluency: 1, content: 1 } },
+  config: {
+    method: 'sast',
+    preset: 'fast',
+    seed: 1,
+    data: { maxTokens: 40 },
+    rerank: { model: 1, style: 1, residue: 0, fluency: 1, content: 1 },
+  },
   styles: ['negative', 'positive'],
   targets: ['positive'],
   tokenizer: 1,
@@ -13,8 +19,17 @@ const CHECKPOINT = {
   decoding: { copy: true, needsSource: false },
   corpus: { hash: 'abc', texts: [3, 4] },
   ancestors: [],
-  progress: { steps: { classifier: 1, 'warm-up': 2, main: 3 }, fraction: 0.5, classifierDone: true, seconds: 9, logBytes: 7 },
-  tensors: { table: { dims: [2, 2], data: Float32Array.of(1, -2, 0.5, 0) }, 'adam/steps/table': { dims: [], data: Float32Array.of(5) } },
+  progress: {
+    steps: { classifier: 1, 'warm-up': 2, main: 3 },
+    fraction: 0.5,
+    classifierDone: true,
+    seconds: 9,
+    logBytes: 7,
+  },
+  tensors: {
+    table: { dims: [2, 2], data: Float32Array.of(1, -2, 0.5, 0) },
+    'adam/steps/table': { dims: [], data: Float32Array.of(5) },
+  },
   fluency: Uint8Array.of(1, 2, 3),
 };
 const FILE = Buffer.from(encodeCheckpoint(CHECKPOINT));
@@ -48,23 +63,38 @@ describe('a checkpoint', () => {
       const length = dims.reduce((product, size) => product * size, 1);
       return fc.float32Array({ minLength: length, maxLength: length }).map((data) => ({ dims, data }));
     });
-    const tensors = fc.dictionary(fc.string().map((name) => `w.${name}`), tensor, { noNullPrototype: true });
-    const property = fc.property(tensors, fc.array(fc.string({ unit: 'binary' })), fc.uint8Array(), fc.nat(7), (tensors, vocabulary, fluency, shift) => {
-      const checkpoint = { ...CHECKPOINT, tensors, vocabulary, fluency };
-      const shifted = Buffer.concat([Buffer.alloc(shift), encodeCheckpoint(checkpoint)]).subarray(shift);
-      expect(parseCheckpoint(shifted, 'file')).toEqual(checkpoint);
-    });
+    const tensors = fc.dictionary(
+      fc.string().map((name) => `w.${name}`),
+      tensor,
+      { noNullPrototype: true },
+    );
+    const property = fc.property(
+      tensors,
+      fc.array(fc.string({ unit: 'binary' })),
+      fc.uint8Array(),
+      fc.nat(7),
+      (tensors, vocabulary, fluency, shift) => {
+        const checkpoint = { ...CHECKPOINT, tensors, vocabulary, fluency };
+        const shifted = Buffer.concat([Buffer.alloc(shift), encodeCheckpoint(checkpoint)]).subarray(shift);
+        expect(parseCheckpoint(shifted, 'file')).toEqual(checkpoint);
+      },
+    );
     fc.assert(property, { ...SEEDED, numRuns: 100 });
   });
 
   it('is a safetensors file', () => {
     const { table, __metadata__ } = JSON.parse(FILE.toString('utf8', 8, HEADER_END));
-    expect([HEADER_END % 8, table, __metadata__.tst_format]).toEqual([0, { dtype: 'F32', shape: [2, 2], data_offsets: [0, 16] }, '1']);
+    expect([HEADER_END % 8, table, __metadata__.tst_format]).toEqual([
+      0,
+      { dtype: 'F32', shape: [2, 2], data_offsets: [0, 16] },
+      '1',
+    ]);
     expect(FILE.readFloatLE(HEADER_END + 4)).toBe(-2);
   });
 
   it('is refused when cut off at any byte', () => {
-    for (const length of FILE.keys()) expect(expectRefusedOrSame(FILE.subarray(0, length)), `${length} bytes`).toBe('refused');
+    for (const length of FILE.keys())
+      expect(expectRefusedOrSame(FILE.subarray(0, length)), `${length} bytes`).toBe('refused');
   });
 
   it('is never misread with one byte changed', () => {
@@ -74,20 +104,42 @@ describe('a checkpoint', () => {
   });
 
   it('is never misread with any value in its header', () => {
-    const place = fc.constantFrom(...['dtype', 'shape', 'data_offsets'].map((key) => ['table', key]), ...['tst', 'tst_format', 'sha256'].map((key) => ['__metadata__', key]));
-    const value = fc.oneof(fc.jsonValue(), fc.array(fc.oneof(fc.nat(20), fc.maxSafeInteger()), { maxLength: 3 }), fc.constantFrom('F16', 'U8', undefined));
-    fc.assert(fc.property(place, value, ([entry, key], it) => void expectRefusedOrSame(withHeader((header) => (header[entry][key] = it)))), SEEDED);
+    const place = fc.constantFrom(
+      ...['dtype', 'shape', 'data_offsets'].map((key) => ['table', key]),
+      ...['tst', 'tst_format', 'sha256'].map((key) => ['__metadata__', key]),
+    );
+    const value = fc.oneof(
+      fc.jsonValue(),
+      fc.array(fc.oneof(fc.nat(20), fc.maxSafeInteger()), { maxLength: 3 }),
+      fc.constantFrom('F16', 'U8', undefined),
+    );
+    fc.assert(
+      fc.property(
+        place,
+        value,
+        ([entry, key], it) => void expectRefusedOrSame(withHeader((header) => (header[entry][key] = it))),
+      ),
+      SEEDED,
+    );
   });
 
   it('is not found in other bytes', () => {
-    fc.assert(fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => expectRefusedOrSame(bytes) === 'refused'), SEEDED);
+    fc.assert(
+      fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => expectRefusedOrSame(bytes) === 'refused'),
+      SEEDED,
+    );
     const foreign = encodeSafetensors({ metadata: { format: 'pt' }, tensors: new Map() });
     expect(() => parseCheckpoint(foreign, 'file')).toThrow(/tst did not write it/);
   });
 
   it('of a newer format is refused with both versions, whatever its tensors are', () => {
-    const newer = withHeader((header) => Object.assign(header, { table: { dtype: 'BF16' } }).__metadata__.tst_format = `${CHECKPOINT_FORMAT + 1}`);
-    expect(() => parseCheckpoint(newer, 'file')).toThrow(`format ${CHECKPOINT_FORMAT + 1}, and this tst reads up to format ${CHECKPOINT_FORMAT}`);
+    const newer = withHeader(
+      (header) =>
+        (Object.assign(header, { table: { dtype: 'BF16' } }).__metadata__.tst_format = `${CHECKPOINT_FORMAT + 1}`),
+    );
+    expect(() => parseCheckpoint(newer, 'file')).toThrow(
+      `format ${CHECKPOINT_FORMAT + 1}, and this tst reads up to format ${CHECKPOINT_FORMAT}`,
+    );
   });
 
   it('can hold its tensors in half precision', () => {
