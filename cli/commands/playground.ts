@@ -1,6 +1,5 @@
-import { basename, dirname } from 'node:path';
 import type { Command } from 'commander';
-import { resolveModel, shippedModels } from '../models.js';
+import { namedBundles, shippedModels } from '../models.js';
 import { repeated } from '../options.js';
 
 async function playground({ model = shippedModels(), out }: { model?: string[]; out: string }): Promise<void> {
@@ -8,12 +7,7 @@ async function playground({ model = shippedModels(), out }: { model?: string[]; 
     import('../playground/site.js'),
     import('../playground/write.js'),
   ]);
-  const bundles = [...new Set(model.map(resolveModel))].map((folder) => ({
-    // Every run's bundle is called "model", so it goes by its run's name.
-    name: basename(basename(folder) === 'model' ? dirname(folder) : folder),
-    folder,
-  }));
-  await writeSite(playgroundSite(bundles), out);
+  await writeSite(playgroundSite(namedBundles(model)), out);
   console.error(`Wrote the playground to ${out}. Put that folder on any static host.`);
 }
 

@@ -2,10 +2,14 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { addFileOptions } from '../corpus-options.js';
 import { resolveModel } from '../models.js';
 import { integer, repeated } from '../options.js';
+import type { QueueOptions } from '../queue/transfer.js';
 import type { InputOptions } from '../transfer/input.js';
 import type { TransferJob } from '../transfer/transferrer.js';
 
-type Options = InputOptions & TransferJob['load'] & TransferJob['options'] & { model: string; output?: string };
+type Options = InputOptions &
+  QueueOptions &
+  TransferJob['load'] &
+  TransferJob['options'] & { model: string; output?: string };
 
 function share(text: string): number {
   const value = text.trim() === '' ? NaN : Number(text);
@@ -20,6 +24,9 @@ async function transfer(texts: string[], options: Options): Promise<void> {
     load: { device, threads },
     options: { to, from, force, keep, strength, beam, alternatives },
   };
+  if ((options.queue ?? options.shared ?? options.inFlight) !== undefined) {
+    return (await import('../queue/transfer.js')).transferOnQueue(texts, options, job);
+  }
   const [{ runTransfer }, { openLocal }] = await Promise.all([
     import('../transfer/run.js'),
     import('../transfer/transferrer.js'),
@@ -50,6 +57,14 @@ export function register(program: Command): void {
         .choices(['auto', 'cpu', 'cuda', 'wasm', 'webgpu'])
         .default('auto'),
     )
-    .option('--threads <n>', 'threads for one operator', integer(1, 256));
+    .option('--threads <n>', 'threads for one operator', integer(1, 256))
+    .addOption(
+      new Option('--queue <url>', 'hand --input to tst worker processes through this Redis server').conflicts([
+        'device',
+        'threads',
+      ]),
+    )
+    .option('--shared <folder>', "with --queue, a folder that every worker sees (default: the output's)")
+    .option('--in-flight <shards>', 'with --queue, the most shards under way (default: 256)', integer(1, 4096));
   addFileOptions(command).action(transfer);
 }

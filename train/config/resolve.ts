@@ -38,7 +38,7 @@ export function parseAssignment(text: string): [string, unknown] {
   }
 }
 
-export async function readConfigFile(path: string): Promise<Map<string, unknown>> {
+export async function readJsonObject(path: string, example: string): Promise<Record<string, unknown>> {
   const text = (await readLines(path)).join('\n');
   let settings: unknown;
   try {
@@ -48,8 +48,12 @@ export async function readConfigFile(path: string): Promise<Map<string, unknown>
     const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length},` : '';
     throw new TstError(`${path}${line} is not JSON: ${reason}. Use double quotes, and no comments or trailing commas.`);
   }
-  if (!isRecord(settings)) throw new TstError(`${path} must hold a JSON object, such as {"training": {"batch": 32}}.`);
-  return flatten(settings);
+  if (!isRecord(settings)) throw new TstError(`${path} must hold a JSON object, such as ${example}.`);
+  return settings;
+}
+
+export async function readConfigFile(path: string): Promise<Map<string, unknown>> {
+  return flatten(await readJsonObject(path, '{"training": {"batch": 32}}'));
 }
 
 /** A list may be written `a,b`. One of names takes numbers too, as styles are often called 0 and 1. */

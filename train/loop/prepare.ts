@@ -60,7 +60,7 @@ export async function prepare(request: TrainRequest, report: Reporter, saved?: C
   const earlier = !saved && request.init ? await readCheckpoint(locateCheckpoint(request.init)) : undefined;
   if (earlier) checkSameMethod(earlier, chosen.get('method'));
 
-  const seed = chosen.get('seed') ?? saved?.config.seed;
+  const seed = request.splitSeed ?? chosen.get('seed') ?? saved?.config.seed;
   const corpusOptions = { ...request.corpusOptions, seed: typeof seed === 'number' ? seed : undefined };
   const corpus = await loadCorpus(request.corpus, corpusOptions);
   const { styles } = corpus;

@@ -8,6 +8,8 @@ export type Stage = keyof Progress['steps'];
 export interface TrainRequest extends ConfigRequest {
   corpus: string;
   corpusOptions?: CorpusOptions;
+  /** Decides the splits that the corpus lacks, in place of the run's seed. */
+  splitSeed?: number;
   out: string;
   /** A table of aligned examples. */
   pairs?: string;
