@@ -17,6 +17,8 @@ export function openOnnx({ threads = Math.min(availableParallelism(), 8) }: { th
   const options: ort.InferenceSession.SessionOptions = {
     intraOpNumThreads: threads,
     logSeverityLevel: 3,
+    // A planned block for each session doubles the memory that its arena holds, and is no faster.
+    enableMemPattern: false,
     // Each session has its own threads, which would otherwise spin while the next session works.
     extra: { session: { force_spinning_stop: '1', set_denormal_as_zero: '1' } },
   };

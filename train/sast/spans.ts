@@ -5,6 +5,7 @@ import type { Dataset } from '../data/dataset.js';
 import type { Random } from '../random.js';
 import type { Lexicon } from '../statistics/lexicon.js';
 import type { Ngrams } from '../statistics/ngrams.js';
+import { SpanTable, type Sighting, type Span } from './span-table.js';
 
 const LONGEST_SPAN = 4;
 const SENTENCES_READ = 200_000;
@@ -13,38 +14,11 @@ const PHRASE_RATIO = { plain: 8, withNoun: 24 };
 /** The chances that a span takes in the word before or after it, that one is left as it is, and that one is added. */
 const [WIDEN, LEAVE, ADD] = [0.12, 0.06, 0.15];
 
-type Span = readonly number[];
-
 interface Choice {
   from: number;
   to: number;
   words: Span;
   score: number;
-}
-
-/** The spans of one style, by the word before them, the word after them, and both. */
-class SpanTable {
-  private readonly lists = new Map<number, Span[]>();
-
-  constructor(private readonly words: number) {}
-
-  add(left: number, right: number, span: Span): void {
-    for (const key of [this.key(left, right), this.key(left, -1), this.key(-1, right)]) {
-      const list = this.lists.get(key);
-      if (list) list.push(span);
-      else this.lists.set(key, [span]);
-    }
-  }
-
-  /** -1 stands for any neighbour. */
-  draw(left: number, right: number, count: number, random: Random): Span[] {
-    const list = this.lists.get(this.key(left, right)) ?? [];
-    return Array.from({ length: Math.min(count, list.length) }, () => random.pick(list));
-  }
-
-  private key(left: number, right: number): number {
-    return (left + 1) * (this.words + 1) + right + 1;
-  }
 }
 
 function sample(choices: Choice[], random: Random): Choice | undefined {
@@ -53,6 +27,7 @@ function sample(choices: Choice[], random: Random): Choice | undefined {
 }
 
 export class Spans {
+  private readonly styles: number[];
   private readonly tables: SpanTable[];
 
   constructor(
@@ -62,15 +37,20 @@ export class Spans {
     private readonly fluency: Fluency,
     random: Random,
   ) {
-    this.tables = dataset.sentences.map(() => new SpanTable(dataset.vocabulary.size));
-    dataset.sentences.forEach((sentences, style) => {
-      for (const tokens of sentences.spread(SENTENCES_READ / this.tables.length)) {
-        for (const [from, to] of this.mark(tokens, style, random)) {
-          if (to - from > LONGEST_SPAN) continue;
-          this.tables[style].add(tokens[from - 1] ?? PAD, tokens[to] ?? END, Array.from(tokens.subarray(from, to)));
-        }
+    this.styles = [...dataset.sentences.keys()];
+    this.tables = dataset.sentences.map(
+      (sentences, style) =>
+        new SpanTable(this.sightings(sentences.spread(SENTENCES_READ / this.styles.length), style, random)),
+    );
+  }
+
+  private *sightings(sentences: Iterable<Int32Array>, style: number, random: Random): Generator<Sighting> {
+    for (const tokens of sentences) {
+      for (const [from, to] of this.mark(tokens, style, random)) {
+        if (to - from > LONGEST_SPAN) continue;
+        yield { left: tokens[from - 1] ?? PAD, right: tokens[to] ?? END, words: tokens.subarray(from, to) };
       }
-    });
+    }
   }
 
   /** The stretches that carry the sentence's style. Weak markers are taken by chance, so two calls may differ. */
@@ -89,7 +69,7 @@ export class Spans {
         const ratio = kinds.slice(first, end).includes('noun') ? PHRASE_RATIO.withNoun : PHRASE_RATIO.plain;
         const here = this.ngrams.rate(style, tokens, first, end);
         if (
-          this.tables.some((_, other) => other !== style && here < ratio * this.ngrams.rate(other, tokens, first, end))
+          this.styles.some((other) => other !== style && here < ratio * this.ngrams.rate(other, tokens, first, end))
         ) {
           continue;
         }

@@ -20,6 +20,9 @@ export function extendKey(key: number, token: number): number {
 
 /** A back-off n-gram language model for each style, and how much content each word carries. docs/formats.md has the layout. */
 export class Fluency {
+  /** Where the keys with each value of the top 16 bits begin. Keys are hashes, so that leaves a few to search. */
+  private readonly starts = new Uint32Array(2 ** 16 + 1);
+
   private constructor(
     /** Sorted. */
     private readonly keys: Uint32Array,
@@ -28,7 +31,10 @@ export class Fluency {
     /** [styles, words] */
     private readonly content: Uint8Array,
     private readonly words: number,
-  ) {}
+  ) {
+    for (const key of keys) this.starts[(key >>> 16) + 1]++;
+    for (let top = 1; top < this.starts.length; top++) this.starts[top] += this.starts[top - 1];
+  }
 
   static parse(bytes: Uint8Array): Fluency {
     // A copy, as the keys must be aligned.
@@ -64,13 +70,7 @@ export class Fluency {
   }
 
   private find(key: number): number {
-    let [low, high] = [0, this.keys.length - 1];
-    while (low <= high) {
-      const middle = (low + high) >>> 1;
-      if (this.keys[middle] === key) return middle;
-      if (this.keys[middle] < key) low = middle + 1;
-      else high = middle - 1;
-    }
+    for (let at = this.starts[key >>> 16]; this.keys[at] <= key; at++) if (this.keys[at] === key) return at;
     return -1;
   }
 }

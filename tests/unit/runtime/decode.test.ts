@@ -227,6 +227,23 @@ describe('reranking', () => {
     expect(await first({ [part]: 1 })).toEqual(candidates[part].tokens);
   });
 
+  it('prefers a rewrite with no clause left in the source style', async () => {
+    const asked = request([BAD, A, BAD]);
+    const styled = {
+      ...fluency,
+      logProbability: (style, tokens, at) => (tokens[at] === BAD && style === asked.target ? -9 : -1),
+    };
+    const [half, whole] = [
+      { tokens: [GOOD, A, BAD], score: -1 },
+      { tokens: [GOOD, A, GOOD], score: -2 },
+    ];
+    const winner = async (residue) => {
+      const weights = { model: 1, style: 0, residue, fluency: 0, content: 0 };
+      return (await rerank(scripted(false, drawn), styled, weights, [asked], [[half, whole]]))[0][0].tokens;
+    };
+    expect([await winner(0), await winner(0.4)]).toEqual([half.tokens, whole.tokens]);
+  });
+
   it('gives up content for style as the strength rises', async () => {
     expect(await first({ style: 1, content: 1.4 }, 0)).toEqual(candidates.content.tokens);
     expect(await first({ style: 1, content: 1.4 }, 1)).toEqual(candidates.style.tokens);

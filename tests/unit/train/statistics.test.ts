@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { Fluency, NATS } from '../../../runtime/src/decode/fluency.js';
 import { END, PAD, UNKNOWN } from '../../../runtime/src/text/vocabulary.js';
+import { encodeCorpus } from '../../../train/data/dataset.js';
 import { corrupt } from '../../../train/noise.js';
 import { Random } from '../../../train/random.js';
 import { Spans } from '../../../train/sast/spans.js';
+import { Lexicon } from '../../../train/statistics/lexicon.js';
 import { tinyCheckpoint } from '../../support/bundles.js';
 import { sum } from './reference.js';
 
@@ -19,9 +21,15 @@ describe('the n-gram model', () => {
 
   it('sums to 1 after any words, seen or not, within the rounding of its bytes', () => {
     const random = new Random('contexts');
-    const seen = [...dataset.sentences[0].spread(20)].flatMap((tokens) => [...tokens.keys(), tokens.length].map((at) => [...tokens.subarray(0, at)]));
-    const unseen = Array.from({ length: 200 }, () => Array.from({ length: random.below(5) }, () => random.pick(nextWords))).filter((it) => !it.includes(END));
-    const totals = [NEGATIVE, POSITIVE].flatMap((style) => [...seen, ...unseen].map((before) => sum(nextWords.map((word) => chance(style, before, word)))));
+    const seen = [...dataset.sentences[0].spread(20)].flatMap((tokens) =>
+      [...tokens.keys(), tokens.length].map((at) => [...tokens.subarray(0, at)]),
+    );
+    const unseen = Array.from({ length: 200 }, () =>
+      Array.from({ length: random.below(5) }, () => random.pick(nextWords)),
+    ).filter((it) => !it.includes(END));
+    const totals = [NEGATIVE, POSITIVE].flatMap((style) =>
+      [...seen, ...unseen].map((before) => sum(nextWords.map((word) => chance(style, before, word)))),
+    );
     // A probability is the product of up to four bytes, each rounded by up to half a unit.
     expect(Math.max(...totals.map((total) => Math.abs(Math.log(total))))).toBeLessThan(2 * NATS);
     expect(Math.abs(Math.log(sum(totals) / totals.length))).toBeLessThan(NATS / 3);
@@ -51,8 +59,11 @@ describe('the n-gram model', () => {
 it("disguises a sentence in the other style's words, and keeps its subject", () => {
   const random = new Random('disguises');
   const spans = new Spans(dataset, lexicon, ngrams, fluency, random);
-  const disguises = Array.from({ length: 200 }, () => spans.disguise(ids('the soup was bad today .'), NEGATIVE, POSITIVE, random));
-  const shareWith = (words) => disguises.filter((tokens) => ids(words).some((id) => tokens.includes(id))).length / disguises.length;
+  const disguises = Array.from({ length: 200 }, () =>
+    spans.disguise(ids('the soup was bad today .'), NEGATIVE, POSITIVE, random),
+  );
+  const shareWith = (words) =>
+    disguises.filter((tokens) => ids(words).some((id) => tokens.includes(id))).length / disguises.length;
   expect(shareWith('good great')).toBeGreaterThan(0.7);
   expect(shareWith('bad')).toBeLessThan(0.3);
   expect(shareWith('soup')).toBeGreaterThan(0.9);
@@ -65,4 +76,26 @@ it("drops and moves words as the paper's noise does", () => {
   expect([moves.length, Math.max(...moves)]).toEqual([1000, 3]);
   expect(corrupt(tokens, { wordDrop: 0.1, shuffle: 0 }, random).length / 1000).toBeCloseTo(0.9, 1);
   expect(corrupt([7], { wordDrop: 1, shuffle: 3 }, random)).toEqual([7]);
+});
+
+it('takes a word for a bystander where its sentences have the style without it', () => {
+  const repeat = (texts) => Array.from({ length: 60 }, (_, at) => texts.map((text) => `${text} item${at % 7}`)).flat();
+  const train = [
+    repeat([
+      'it was awfully',
+      'it was badly',
+      'it was awfully',
+      'it was badly told waited',
+      'it was awfully told waited',
+    ]),
+    repeat(['it was nicely', 'it was kindly', 'it was nicely', 'it was kindly', 'it was nicely']),
+  ];
+  // The story's words are not unknown in the other style, only rarer.
+  train[1].push(...Array(8).fill('it was told waited'));
+  const corpus = { styles: ['negative', 'positive'], texts: { train } };
+  const encoded = encodeCorpus(corpus, { vocabulary: 100, minCount: 1, maxTokens: 40, targets: [] });
+  const words = new Lexicon(encoded);
+  const [awfully, waited] = encoded.vocabulary.encode(['awfully', 'waited']);
+  expect([words.belongs(NEGATIVE, awfully), words.belongs(NEGATIVE, waited)]).toEqual([1, 1]);
+  expect([words.marks(NEGATIVE, awfully), words.marks(NEGATIVE, waited)]).toEqual([1, 0]);
 });
