@@ -3,9 +3,19 @@ import type { DataType, GraphBuilder } from '../../graphs/builder.js';
 
 type Info = tf.TensorInfo;
 
+/** Rows that are added into a tensor of zeros at the places `ids`, or without them from its start. */
+export interface Addend {
+  rows: Info;
+  ids?: Info;
+}
+
 /** What a kernel records into. */
 export interface Recorder {
   readonly graph: GraphBuilder;
+  /** Whether the graph will run on one thread. */
+  readonly serial: boolean;
+  /** By `dataId`, the tensors that are also known as a sum of addends. A gradient can leave the graph in that form. */
+  readonly addends: WeakMap<object, Addend[]>;
   /** The ONNX value of a tensor, in its own shape or another of the same size. */
   value(tensor: Info, shape?: readonly number[]): string;
   tensor(name: string, shape: number[], dtype: tf.DataType): Info;
@@ -16,7 +26,7 @@ type X = { x: Info };
 type AB = { a: Info; b: Info };
 type Transposes = { transposeA: boolean; transposeB: boolean };
 
-const { sizeFromShape, parseAxisParam } = tf.util;
+const { arraysEqual, sizeFromShape, parseAxisParam } = tf.util;
 const { assertAndGetBroadcastShape, computeOutShape, prepareSplitSize } = tf.backend_util;
 
 const view = (x: Info, shape: number[]): Info => ({ dataId: x.dataId, shape, dtype: x.dtype });
@@ -33,6 +43,21 @@ function unary(record: string | ((graph: GraphBuilder, x: string) => string)): K
 function binary(op: string, dtype?: tf.DataType): Kernel {
   return (r, { a, b }: AB) =>
     r.tensor(r.graph.op(op, [r.value(a), r.value(b)]), assertAndGetBroadcastShape(a.shape, b.shape), dtype ?? a.dtype);
+}
+
+function sparse(r: Recorder, tensor: Info, addends: Addend[]): Info {
+  r.addends.set(tensor.dataId, addends);
+  return tensor;
+}
+
+export function addendsOf(r: Recorder, tensor: Info): Addend[] {
+  return r.addends.get(tensor.dataId) ?? [{ rows: tensor }];
+}
+
+function add(r: Recorder, { a, b }: AB): Info {
+  const sum = binary('Add')(r, { a, b } as never, {} as never) as Info;
+  const isSparse = arraysEqual(a.shape, b.shape) && [a, b].some(({ dataId }) => r.addends.has(dataId));
+  return isSparse ? sparse(r, sum, [...addendsOf(r, a), ...addendsOf(r, b)]) : sum;
 }
 
 function reduction(op: 'ReduceSum' | 'ReduceMean' | 'ReduceMax'): Kernel {
@@ -103,10 +128,12 @@ export const KERNELS: Record<string, Kernel> = {
   },
   Softmax: (r, { logits }: { logits: Info }) =>
     r.tensor(r.graph.op('Softmax', [r.value(logits)], { axis: -1 }), logits.shape, 'float32'),
+  LogSoftmax: (r, { logits }: { logits: Info }) =>
+    r.tensor(r.graph.op('LogSoftmax', [r.value(logits)], { axis: -1 }), logits.shape, 'float32'),
   Cast: (r, { x }: X, { dtype }: { dtype: tf.DataType }) =>
     dtype === x.dtype ? view(x, x.shape) : r.tensor(r.graph.cast(r.value(x), dtype as DataType), x.shape, dtype),
 
-  Add: binary('Add'),
+  Add: add,
   Sub: binary('Sub'),
   Multiply: binary('Mul'),
   RealDiv: binary('Div'),
@@ -162,7 +189,9 @@ export const KERNELS: Record<string, Kernel> = {
   PadV2: (r, { x }: X, { paddings, constantValue }: { paddings: [number, number][]; constantValue: number }) => {
     const pads = r.graph.list([...paddings.map(([before]) => before), ...paddings.map(([, after]) => after)]);
     const shape = x.shape.map((size, axis) => paddings[axis][0] + size + paddings[axis][1]);
-    return r.tensor(r.graph.op('Pad', [r.value(x), pads, scalar(r, constantValue, x.dtype)]), shape, x.dtype);
+    const padded = r.tensor(r.graph.op('Pad', [r.value(x), pads, scalar(r, constantValue, x.dtype)]), shape, x.dtype);
+    const onlyAppends = constantValue === 0 && paddings.flat().every((count, at) => at === 1 || count === 0);
+    return onlyAppends ? sparse(r, padded, addendsOf(r, x)) : padded;
   },
   Tile: (r, { x }: X, { reps }: { reps: number[] }) => {
     const shape = x.shape.map((size, axis) => size * reps[axis]);
@@ -185,13 +214,17 @@ export const KERNELS: Record<string, Kernel> = {
     const name = r.graph.op('Gather', [r.value(x), r.value(indices)], { axis });
     return r.tensor(name, x.shape.toSpliced(axis, 1, ...indices.shape), x.dtype);
   },
-  // ScatterElements adds repeated indices in order; ONNX Runtime's ScatterND lets its threads race on them.
   ScatterNd: (r, { indices, updates }: Record<string, Info>, { shape }: { shape: number[] }) => {
     if (indices.shape.at(-1) !== 1) throw new Error('The onnx engine scatters only along the first axis.');
     const [count, width] = [sizeFromShape(indices.shape), sizeFromShape(shape.slice(1))];
     const zeros = r.value(fill(r, [shape[0], width], 0, updates.dtype));
-    const rows = r.graph.op('Expand', [r.value(indices, [count, 1]), r.graph.list([count, width])]);
-    const name = r.graph.op('ScatterElements', [zeros, rows, r.value(updates, [count, width])], { reduction: 'add' });
-    return view(r.tensor(name, [shape[0], width], updates.dtype), shape);
+    const ids = r.value(indices, [count, 1]);
+    // ONNX Runtime's ScatterND is many times the faster, but lets its threads race on repeated indices.
+    const [op, places] = r.serial
+      ? ['ScatterND', r.graph.cast(ids, 'int64')]
+      : ['ScatterElements', r.graph.op('Expand', [ids, r.graph.list([count, width])])];
+    const name = r.graph.op(op, [zeros, places, r.value(updates, [count, width])], { reduction: 'add' });
+    const sum = view(r.tensor(name, [shape[0], width], updates.dtype), shape);
+    return sparse(r, sum, [{ rows: updates, ids: indices }]);
   },
 };

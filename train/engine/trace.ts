@@ -3,11 +3,21 @@ import '@tensorflow/tfjs';
 import * as tf from '@tensorflow/tfjs-core';
 import { GraphBuilder, type DataType } from '../../graphs/builder.js';
 import type { Values } from '../../runtime/src/decode/graph.js';
-import type { TensorFunction, Tensors } from './engine.js';
-import { KERNELS, type Recorder } from './kernels.js';
+import type { Tensors } from './engine.js';
+import { addendsOf, KERNELS, type Addend, type Recorder } from './kernels.js';
 
-/** Prefixes that tell the four kinds of a traced graph's inputs and outputs apart. */
-export const PREFIX = { state: 'state:', input: 'input:', output: 'output:', update: 'update:' } as const;
+/** Prefixes that tell the kinds of a traced graph's inputs and outputs apart. */
+export const PREFIX = {
+  state: 'state:',
+  input: 'input:',
+  output: 'output:',
+  update: 'update:',
+  rows: 'rows:',
+  ids: 'ids:',
+} as const;
+
+/** A tensor function that may also give gradients. Each leaves as its addends: `rows:N:NAME`, and maybe `ids:N:NAME`. */
+export type Traceable = (state: Tensors, inputs: Tensors) => { outputs: Tensors; updates?: Tensors; grads?: Tensors };
 
 const BACKEND = 'onnx-trace';
 
@@ -26,6 +36,8 @@ class Traced {
 /** A TF.js back end that computes nothing: its kernels append ONNX nodes. Autodiff on it records the backward pass too. */
 class TracingBackend extends tf.KernelBackend implements Recorder {
   graph = new GraphBuilder('trace');
+  serial = false;
+  readonly addends = new WeakMap<object, Addend[]>();
 
   value(tensor: tf.TensorInfo, shape: readonly number[] = tensor.shape): string {
     const traced = tensor.dataId;
@@ -87,23 +99,30 @@ function declare(prefix: string, values: Values): Tensors {
   return Object.fromEntries(entries);
 }
 
-function emit(prefix: string, tensors: Tensors): void {
+function emit(prefix: string, tensors: Record<string, tf.TensorInfo>): void {
   for (const [name, tensor] of Object.entries(tensors)) {
     backend.graph.output(prefix + name, backend.value(tensor), tensor.dtype as DataType, tensor.shape);
   }
 }
 
 /** Runs `fn` on tensors that have only the shapes of the given values, and returns what it did as an ONNX model. */
-export function trace(fn: TensorFunction, state: Values, inputs: Values): Uint8Array {
+export function trace(fn: Traceable, state: Values, inputs: Values, serial = false): Uint8Array {
   // Both switches take effect before they return, as neither back end starts asynchronously.
   const previous = tf.engine().backendName;
   void tf.setBackend(BACKEND);
   try {
     backend.graph = new GraphBuilder('trace');
+    backend.serial = serial;
     tf.tidy(() => {
-      const { outputs, updates = {} } = fn(declare(PREFIX.state, state), declare(PREFIX.input, inputs));
+      const { outputs, updates = {}, grads = {} } = fn(declare(PREFIX.state, state), declare(PREFIX.input, inputs));
       emit(PREFIX.output, outputs);
       emit(PREFIX.update, updates);
+      for (const [name, gradient] of Object.entries(grads)) {
+        addendsOf(backend, gradient).forEach(({ rows, ids }, at) => {
+          emit(PREFIX.rows, { [`${at}:${name}`]: rows });
+          if (ids) emit(PREFIX.ids, { [`${at}:${name}`]: ids });
+        });
+      }
     });
     return backend.graph.build();
   } finally {

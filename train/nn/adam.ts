@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { floats, type Values } from '../../runtime/src/decode/graph.js';
 import { OPTIMISER } from '../checkpoint/checkpoint.js';
-import type { Store, Tensors } from '../engine/engine.js';
+import type { AdamRule, CompiledStep, GradientFunction, Store, Tensors } from '../engine/engine.js';
 import { zeros } from './weights.js';
 
 const EPSILON = 1e-8;
@@ -40,32 +40,20 @@ function sumOfSquares(x: tf.Tensor): tf.Tensor {
   return tf.sum(tf.square(x));
 }
 
-/** Compiles the loss, its gradient, clipping and Adam (Kingma and Ba 2015) as one function. */
-export function adam(
-  store: Store,
-  objective: (w: Tensors, inputs: Tensors) => Losses,
-  options: AdamOptions,
-): TrainStep {
-  const [beta1, beta2] = options.betas ?? [0.9, 0.999];
-  const weights = Object.entries(store.read()).filter(([name]) => !name.startsWith(OPTIMISER) && options.trains(name));
-  const slots = (name: string): string[] => ['mean', 'square', 'steps'].map((slot) => `${OPTIMISER}${slot}/${name}`);
-  for (const [name, { dims }] of weights) {
-    const [mean, square, steps] = slots(name);
-    if (!store.has(steps)) store.write({ [mean]: zeros(dims), [square]: zeros(dims), [steps]: zeros([]) });
-  }
-  const names = weights.map(([name]) => name);
-
+/** Clipping and Adam (Kingma and Ba 2015) as tensor operations, which any engine can run. */
+function tensorAdam(store: Store, fn: GradientFunction, { slots, clip, betas, epsilon }: AdamRule): CompiledStep {
+  const [beta1, beta2] = betas;
   const run = store.compile((state, inputs) => {
-    const { losses, grads } = gradients(state, names, () => objective(state, inputs));
+    const { losses, grads } = fn(state, inputs);
     const squares = Object.values(grads).map(sumOfSquares);
     const norm = tf.sqrt(tf.sum(tf.stack(squares)));
-    const shrink = tf.div(options.clip, tf.maximum(norm, options.clip));
+    const shrink = tf.div(clip, tf.maximum(norm, clip));
 
     const updates: Tensors = {};
     for (const [name, unclipped] of Object.entries(grads)) {
       // The moments are kept as decaying sums, without Adam's factors of 1 - beta. Those and the bias corrections
       // go into two scalars, which saves four passes over every weight.
-      const [mean, square, steps] = slots(name);
+      const { mean, square, steps } = slots[name];
       const gradient = tf.mul(unclipped, shrink);
       updates[steps] = tf.add(state[steps], 1);
       updates[mean] = tf.add(tf.mul(state[mean], beta1), gradient);
@@ -73,14 +61,33 @@ export function adam(
       const total = (beta: number): tf.Tensor => tf.div(tf.sub(1, tf.pow(beta, updates[steps])), 1 - beta);
       const root = tf.sqrt(total(beta2));
       const rate = tf.div(tf.mul(inputs.learningRate, root), total(beta1));
-      const direction = tf.div(updates[mean], tf.add(tf.sqrt(updates[square]), tf.mul(root, EPSILON)));
+      const direction = tf.div(updates[mean], tf.add(tf.sqrt(updates[square]), tf.mul(root, epsilon)));
       updates[name] = tf.sub(state[name], tf.mul(direction, rate));
     }
     return { outputs: losses, updates };
   });
+  return (inputs, learningRate) => run({ ...inputs, learningRate: floats([learningRate], []) });
+}
+
+/** Compiles the loss, its gradient, clipping and Adam as one step. */
+export function adam(
+  store: Store,
+  objective: (w: Tensors, inputs: Tensors) => Losses,
+  { trains, clip, betas = [0.9, 0.999] }: AdamOptions,
+): TrainStep {
+  const slots: AdamRule['slots'] = {};
+  for (const [name, { dims }] of Object.entries(store.read())) {
+    if (name.startsWith(OPTIMISER) || !trains(name)) continue;
+    const [mean, square, steps] = ['mean', 'square', 'steps'].map((slot) => `${OPTIMISER}${slot}/${name}`);
+    if (!store.has(steps)) store.write({ [mean]: zeros(dims), [square]: zeros(dims), [steps]: zeros([]) });
+    slots[name] = { mean, square, steps };
+  }
+  const fn: GradientFunction = (state, inputs) => gradients(state, Object.keys(slots), () => objective(state, inputs));
+  const rule = { slots, clip, betas, epsilon: EPSILON };
+  const run = store.compileAdam?.(fn, rule) ?? tensorAdam(store, fn, rule);
 
   return async (inputs, learningRate) => {
-    const losses = await run({ ...inputs, learningRate: floats([learningRate], []) });
+    const losses = await run(inputs, learningRate);
     return Object.fromEntries(Object.entries(losses).map(([name, { data }]) => [name, data[0]]));
   };
 }

@@ -24,6 +24,12 @@ export function crossEntropy(logits: tf.Tensor, targets: tf.Tensor): tf.Tensor {
   return tf.reshape(loss, targets.shape);
 }
 
+/** Over the last axis, as one operator where the back end has it. */
+export function logSoftmax(logits: tf.Tensor): tf.Tensor {
+  if (!tf.getKernel(tf.LogSoftmax, tf.getBackend())) return tf.logSoftmax(logits);
+  return tf.engine().runKernel(tf.LogSoftmax, { logits }, { axis: -1 });
+}
+
 /** features [N, D] x table [V, D] + bias [V] -> [N, V] */
 export function wordLogits(features: tf.Tensor, table: tf.Tensor, bias: tf.Tensor): tf.Tensor {
   return tf.fused.matMul({ a: features, b: table, bias, transposeB: true });
@@ -51,7 +57,7 @@ export function wordCrossEntropy(
         const weighted = tf.mul(x, weight); // [N, D]
         return [
           tf.mul(tf.sub(tf.matMul(p, words), tf.gather(words, ids)), weight),
-          tf.sub(tf.matMul(p, weighted, true, false), scatterRows(ids, weighted, words.shape)),
+          tf.add(tf.matMul(p, weighted, true, false), scatterRows(ids, tf.neg(weighted), words.shape)),
           tf.sub(tf.reshape(tf.matMul(tf.reshape(dy, [1, -1]), p), [-1]), scatterRows(ids, dy, bias.shape)),
         ];
       },

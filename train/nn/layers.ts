@@ -34,6 +34,25 @@ export function embed(table: tf.Tensor, ids: tf.Tensor): tf.Tensor {
   })(table);
 }
 
+/**
+ * Each sentence's vectors at some of its positions. memory [B, S, H], places [T, B] -> [T, B, H].
+ * The gradient is a product with one-hot rows, which is much faster than a scatter of this size.
+ */
+export function readAt(memory: tf.Tensor, places: tf.Tensor): tf.Tensor {
+  const [B, S, H] = memory.shape as [number, number, number];
+  return tf.customGrad((_, save) => {
+    (save as tf.GradSaveFunc)([places]);
+    const rows = tf.reshape(tf.add(places, tf.mul(positions(B), tf.scalar(S, 'int32'))), [-1]);
+    return {
+      value: tf.reshape(tf.gather(tf.reshape(memory, [B * S, H]), rows), [...places.shape, H]),
+      gradFunc: (dy, [saved]) => {
+        const hot = tf.equal(tf.expandDims(tf.transpose(saved), 1), tf.expandDims(positions(S), 1)); // [B, S, T]
+        return tf.matMul(tf.cast(hot, 'float32'), swapTime(dy));
+      },
+    };
+  })(memory);
+}
+
 /** 0, 1, ..., count - 1, as int32. */
 export function positions(count: number): tf.Tensor {
   return tf.tensor1d([...Array(count).keys()], 'int32');

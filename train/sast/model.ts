@@ -10,8 +10,8 @@ import type { Values } from '../../runtime/src/decode/graph.js';
 import { PAD, UNKNOWN } from '../../runtime/src/text/vocabulary.js';
 import type { Tensors } from '../engine/engine.js';
 import type { ModelSize, Rewriter } from '../method.js';
-import { wordLogits } from '../nn/cross-entropy.js';
-import { dense, embed, lengthMask, linear, positions, swapTime } from '../nn/layers.js';
+import { logSoftmax, wordLogits } from '../nn/cross-entropy.js';
+import { dense, embed, lengthMask, linear, positions, readAt, swapTime } from '../nn/layers.js';
 import { gru, gruCell, skipPadding } from '../nn/recurrent.js';
 import { denseWeights, glorot, recurrentWeights, uniform, zeros } from '../nn/weights.js';
 import type { Random } from '../random.js';
@@ -86,14 +86,13 @@ export function encode(w: Tensors, { tokens, lengths, target, dropout }: Tensors
 
 /** Equation 1's input: the word before, or the style at the start. previous and cursor [T, B] -> [T, B, 3H] */
 function decoderInput(w: Tensors, memory: tf.Tensor, { previous, cursor, target, dropout }: Tensors): tf.Tensor {
-  const [B, S, H] = memory.shape as [number, number, number];
   const known = tf.less(previous, int(w['words.bias'].size));
   let x = embed(w.embedding, tf.where(known, previous, tf.fill(previous.shape, UNKNOWN, 'int32'))); // [T, B, E]
   if (dropout) x = tf.mul(x, dropout);
   const isStart = tf.expandDims(flag(tf.equal(previous, int(PAD))), 2);
   x = tf.add(tf.mul(x, tf.sub(1, isStart)), tf.mul(isStart, embed(w.start, target)));
   if (hasCopyGate(w)) {
-    const ahead = embed(tf.reshape(memory, [B * S, H]), tf.add(cursor, tf.mul(positions(B), int(S)))); // [T, B, H]
+    const ahead = readAt(memory, cursor); // [T, B, H]
     x = tf.add(tf.add(x, linear(ahead, w.cursor)), embed(w['style.decoder'], target));
   }
   return dense(w, 'decoder', x);
@@ -152,13 +151,13 @@ export function sastRewriter({ copy }: SastSettings): Rewriter {
         const attended = attend(w, { memory, mask }, tf.expandDims(next, 1), tf.expandDims(cursor, 1));
         const features = tf.squeeze(attended.features, [1]);
         if (!copy) return { next_state: next, features };
-        const pointer = tf.logSoftmax(tf.squeeze(attended.scores, [1]));
+        const pointer = logSoftmax(tf.squeeze(attended.scores, [1]));
         return { next_state: next, features, gate: dense(w, 'gate', features), pointer };
       },
     },
     words: {
       inputs: ['features'],
-      run: (w, { features }) => ({ logits: tf.logSoftmax(wordLogits(...wordHead(w, features))) }),
+      run: (w, { features }) => ({ logits: logSoftmax(wordLogits(...wordHead(w, features))) }),
     },
   };
 }

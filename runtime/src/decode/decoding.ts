@@ -1,5 +1,5 @@
 import { END } from '../text/vocabulary.js';
-import { ints, padded, takeRows, type Network, type Value, type Values } from './graph.js';
+import { ints, padded, Scratch, takeRows, type Network, type Value, type Values } from './graph.js';
 import type { Request } from './types.js';
 
 const NEXT = 'next_';
@@ -24,6 +24,9 @@ export class Decoding {
   private outputs: Values = {};
   /** The request that each row serves. */
   private owners: readonly number[];
+  /** The feeds as they were at the start, with one row for each request. */
+  private readonly first: Values;
+  private readonly scratch = new Scratch();
 
   private constructor(
     private readonly network: Network,
@@ -31,6 +34,7 @@ export class Decoding {
     private readonly feeds: Values,
   ) {
     this.owners = [...feeds.target.data.keys()];
+    this.first = { ...feeds };
   }
 
   static async start(network: Network, requests: readonly Request[]): Promise<Decoding> {
@@ -67,7 +71,8 @@ export class Decoding {
     const owners = rows.map((row) => this.owners[row]);
     const sameOwners = owners.length === this.owners.length && owners.every((owner, row) => owner === this.owners[row]);
     for (const [name, value] of Object.entries(this.feeds)) {
-      if (!sameOwners || NEXT + name in this.outputs) this.feeds[name] = takeRows(value, rows);
+      if (NEXT + name in this.outputs) this.feeds[name] = takeRows(value, rows);
+      else if (!sameOwners) this.feeds[name] = this.scratch.take(name, this.first[name], owners);
     }
     this.owners = owners;
   }

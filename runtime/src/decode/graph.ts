@@ -40,10 +40,31 @@ export function padded(rows: readonly ArrayLike<number>[], width: number): Value
   return { dims: [rows.length, width], data };
 }
 
-export function takeRows(value: Value, rows: readonly number[]): Value {
+/** With `room`, an array of the same type that is long enough, the rows are put there and nothing is allocated. */
+export function takeRows(value: Value, rows: readonly number[], room?: Value['data']): Value {
   if (value.take) return value.take(rows);
-  const width = value.data.length / value.dims[0];
-  const data = new (value.data instanceof Int32Array ? Int32Array : Float32Array)(rows.length * width);
-  rows.forEach((row, index) => data.set(value.data.subarray(row * width, (row + 1) * width), index * width));
-  return { dims: [rows.length, ...value.dims.slice(1)], data };
+  const { data: source, dims } = value;
+  const width = source.length / dims[0];
+  const size = rows.length * width;
+  const data =
+    room && room.length >= size
+      ? room.subarray(0, size)
+      : new (source instanceof Int32Array ? Int32Array : Float32Array)(size);
+  for (let from = 0, to = 1; from < rows.length; from = to++) {
+    while (to < rows.length && rows[to] === rows[to - 1] + 1) to++;
+    data.set(source.subarray(rows[from] * width, (rows[to - 1] + 1) * width), from * width);
+  }
+  return { dims: [rows.length, ...dims.slice(1)], data };
+}
+
+/** Takes rows into one array for each name, which the next call with that name overwrites. New memory costs more than the copy. */
+export class Scratch {
+  private readonly rooms = new Map<string, Value['data']>();
+
+  take(name: string, value: Value, rows: readonly number[]): Value {
+    const room = this.rooms.get(name);
+    const taken = takeRows(value, rows, room);
+    if (!taken.take && taken.data.length > (room?.length ?? 0)) this.rooms.set(name, taken.data);
+    return taken;
+  }
 }

@@ -5,6 +5,7 @@ import { ints } from '../../../runtime/src/decode/graph.js';
 import { KERNELS } from '../../../train/engine/kernels.js';
 import { openOnnx, SHAPES_KEPT } from '../../../train/engine/onnx.js';
 import { trace } from '../../../train/engine/trace.js';
+import { logSoftmax } from '../../../train/nn/cross-entropy.js';
 import { uniform, zeros } from '../../../train/nn/weights.js';
 import { Random } from '../../../train/random.js';
 import { compute, describeEngines, eager, expectClose } from '../../support/eager.js';
@@ -20,11 +21,17 @@ const INPUTS = {
 };
 
 const positive = (x) => tf.add(tf.abs(x), 0.1);
-const unary = (op) => ({ x }) => [op(x), op(tf.mul(x, 50))];
-const broadcast = (op) => ({ x, y, row }) => [op(x, y), op(x, row), op(0.5, x)];
+const unary =
+  (op) =>
+  ({ x }) => [op(x), op(tf.mul(x, 50))];
+const broadcast =
+  (op) =>
+  ({ x, y, row }) => [op(x, y), op(x, row), op(0.5, x)];
 const arithmetic = (op) => (inputs) => [...broadcast(op)(inputs), op(inputs.ids, inputs.pair)];
 const comparison = (op) => (inputs) => arithmetic(op)(inputs).map((flags) => tf.cast(flags, 'float32'));
-const reduction = (op) => ({ x }) => [op(x), op(x, 1), op(x, -1, true), op(x, [0, 2]), op(tf.expandDims(x), 0)];
+const reduction =
+  (op) =>
+  ({ x }) => [op(x), op(x, 1), op(x, -1, true), op(x, [0, 2]), op(tf.expandDims(x), 0)];
 const transposes = (of) => [false, true].flatMap((a) => [false, true].map((b) => of(a, b)));
 const turned = (x, turn) => (turn ? tf.transpose(x, x.rank === 2 ? [1, 0] : [0, 2, 1]) : x);
 
@@ -42,6 +49,7 @@ const CASES = {
   Square: unary(tf.square),
   Step: ({ x }) => [tf.step(x), tf.step(tf.relu(x)), tf.step(x, 0.25)],
   Softmax: unary(tf.softmax),
+  LogSoftmax: unary(logSoftmax),
   Cast: ({ x, ids }) => [tf.cast(ids, 'float32'), tf.cast(x, 'int32'), tf.cast(x, 'float32')],
   Add: arithmetic(tf.add),
   Sub: arithmetic(tf.sub),
@@ -76,7 +84,17 @@ const CASES = {
   SplitV: ({ x }) => [...tf.split(x, 2, 2), ...tf.split(x, [1, 2], 1)],
   Unpack: ({ x }) => [...tf.unstack(x), ...tf.unstack(x, 1)],
   Slice: ({ x }) => [tf.slice(x, [1, 0, 1], [1, 2, 2]), tf.slice(x, [0, 1, 0], [-1, -1, 3])],
-  PadV2: ({ m }) => [0, 7].map((value) => tf.pad(m, [[1, 0], [2, 3]], value)),
+  PadV2: ({ m }) =>
+    [0, 7].map((value) =>
+      tf.pad(
+        m,
+        [
+          [1, 0],
+          [2, 3],
+        ],
+        value,
+      ),
+    ),
   Tile: ({ m }) => [tf.tile(m, [2, 3])],
   Fill: () => [tf.fill([2, 3], 1.5), tf.fill([2], 4, 'int32')],
   ZerosLike: ({ x, ids }) => [tf.zerosLike(x), tf.zerosLike(ids)],
@@ -100,13 +118,18 @@ it.each(Object.keys(KERNELS))('has a case that reaches %s', (name) => {
 
 describeEngines((engine) => {
   it.each(Object.keys(CASES))('computes %s as TF.js does', async (name) => {
-    const [found, wanted] = [await compute(engine(), {}, outputsOf(name), INPUTS), await compute(eager, {}, outputsOf(name), INPUTS)];
+    const [found, wanted] = [
+      await compute(engine(), {}, outputsOf(name), INPUTS),
+      await compute(eager, {}, outputsOf(name), INPUTS),
+    ];
     expectClose(found, wanted, 1e-5);
   });
 });
 
 it("refuses to trace a function that reads a tensor's values", () => {
-  expect(() => trace((_, { x }) => ({ outputs: { y: tf.scalar(x.dataSync()[0]) } }), {}, INPUTS)).toThrow(/must not read/);
+  expect(() => trace((_, { x }) => ({ outputs: { y: tf.scalar(x.dataSync()[0]) } }), {}, INPUTS)).toThrow(
+    /must not read/,
+  );
 });
 
 it('traces once for each shape, and forgets the shape that was used longest ago', async () => {
