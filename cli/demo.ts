@@ -22,8 +22,9 @@ await runTraining({
   corpus: packagePath('assets/sample'),
   out: RUN,
   overwrite: true,
-  minutes: 1,
-  overrides: new Map([['validation.times', 3]]),
+  // Counted in steps, so that a slow machine writes as well as a fast one.
+  steps: 500,
+  overrides: new Map([['validation.times', 1]]),
 });
 
 if (!process.exitCode) {
