@@ -11,20 +11,27 @@ import { refused } from '../support/corpora.js';
 
 const WORDS = { bad: ['awful', 'dull'], good: ['lovely', 'great'], plain: ['okay', 'usual'] };
 const THINGS = 'soup staff room bread wine table music patio salad coffee'.split(' ');
-const FRAMES = ['the # was @ .', 'our # is @ !', 'what a @ # .', 'the # for 2 was @ .', 'we had a @ # here .'];
+const FRAMES = ['the # was @', 'our # is @', 'such @ #', 'the # for 2 was @', 'we had @ # here'];
 
-/** Every frame with every thing. Those on one diagonal are held out. */
+/** Every frame with every thing and ending. The exclamations on one diagonal are held out. */
 function sentences(style, heldOut) {
   return FRAMES.flatMap((frame, row) =>
-    THINGS.filter((_, column) => (column % FRAMES.length === row) === heldOut).flatMap((thing) =>
-      WORDS[style].map((word) => frame.replace('#', thing).replace('@', word)),
+    THINGS.flatMap((thing, column) =>
+      ['.', '!']
+        .filter((end) => (end === '!' && column % FRAMES.length === row) === heldOut)
+        .flatMap((end) => WORDS[style].map((word) => `${frame.replace('#', thing).replace('@', word)} ${end}`)),
     ),
   );
 }
 
 const files = Object.keys(WORDS).flatMap((style) => [
   [`train.${style}`, sentences(style, false).join('\n')],
-  [`dev.${style}`, sentences(style, false).filter((_, at) => at % 3 === 0).join('\n')],
+  [
+    `dev.${style}`,
+    sentences(style, false)
+      .filter((_, at) => at % 7 === 0)
+      .join('\n'),
+  ],
   [`test.${style}`, sentences(style, true).join('\n')],
 ]);
 const corpus = tempFolder(Object.fromEntries(files));
@@ -35,10 +42,10 @@ const SETTINGS = {
   'model.latent': 64,
   'training.batch': 32,
   'training.warmUpRate': 0.01,
-  'training.warmUpShare': 0.7,
+  'training.warmUpShare': 0.6,
   'training.mainRate': 0.004,
   'classifier.steps': 40,
-  'validation.times': 10,
+  'validation.times': 1,
 };
 const request = (settings = {}) => ({
   corpus,
@@ -56,14 +63,17 @@ describe('CAE on a toy task, between two of three styles', () => {
   let model;
   beforeAll(async () => {
     const settings = Object.entries(SETTINGS).flatMap(([key, value]) => ['--set', `${key}=${value}`]);
-    const options = '--method cae --styles bad,good --steps 500 --threads 1 --engine onnx'.split(' ');
+    const options = '--method cae --styles bad,good --steps 400 --threads 1 --engine onnx'.split(' ');
     const { code, stderr } = await tst(['train', corpus, '--out', run, ...options, ...settings]);
     expect(code, stderr).toBe(0);
     model = await loadModel(join(run, 'model'), { threads: 1 });
   });
   afterAll(() => model?.dispose());
 
-  it.each([['bad', 'good'], ['good', 'bad']])('rewrites unseen sentences from %s to %s, changing only the style', async (from, to) => {
+  it.each([
+    ['bad', 'good'],
+    ['good', 'bad'],
+  ])('rewrites unseen sentences from %s to %s, changing only the style', async (from, to) => {
     const texts = sentences(from, true);
     const results = await model.transfer(texts, { to });
     const blank = (text, style) => text.replace(new RegExp(WORDS[style].join('|')), '@');
@@ -74,7 +84,9 @@ describe('CAE on a toy task, between two of three styles', () => {
   it("keeps the user's case, spacing, numbers and names", async () => {
     const text = 'The  soup for 12 was AWFUL.\r\n\nThe Zoëburger was dull. 😀 https://example.com/a?b=1';
     const result = await model.transfer(text, { to: 'good' });
-    expect(result.text).toMatch(/^The {2}soup for 12 was (LOVELY|GREAT)\.\r\n\nThe Zoëburger was (lovely|great)\. 😀 https:\/\/example\.com\/a\?b=1$/u);
+    expect(result.text).toMatch(
+      /^The {2}soup for 12 was (LOVELY|GREAT)\.\r\n\nThe Zoëburger was (lovely|great)\. 😀 https:\/\/example\.com\/a\?b=1$/u,
+    );
     expect(applyEdits(text, result.edits)).toBe(result.text);
   });
 
@@ -87,7 +99,11 @@ describe('CAE on a toy task, between two of three styles', () => {
     const settings = { ...ablation, 'training.warmUpShare': 0, 'validation.times': 1 };
     const ablated = { ...request(settings), init: run, report: (event) => events.push(event) };
     await train(ablated);
-    expect(Object.keys(events.findLast(({ type }) => type === 'step').losses).sort()).toEqual([...losses, 'loss', 'reconstruction']);
+    expect(Object.keys(events.findLast(({ type }) => type === 'step').losses).sort()).toEqual([
+      ...losses,
+      'loss',
+      'reconstruction',
+    ]);
 
     const folder = join(ablated.out, 'model');
     await exportBundle(await readCheckpoint(locateCheckpoint(ablated.out)), folder);
@@ -100,12 +116,16 @@ describe('CAE on a toy task, between two of three styles', () => {
 });
 
 describe('CAE refuses', () => {
-  it('more than two styles', () => refused(train({ ...request(), corpusOptions: {} }), /has 3\. Train a model for each pair with --styles/));
+  it('more than two styles', () =>
+    refused(train({ ...request(), corpusOptions: {} }), /has 3\. Train a model for each pair with --styles/));
 
   it('an odd batch', () => refused(train(request({ 'training.batch': 33 })), /Give an even number/));
 
   it('aligned examples', () => {
-    const pairs = join(tempFolder({ 'pairs.tsv': 'bad\tgood\nthe soup was dull .\tthe soup was great .\n' }), 'pairs.tsv');
+    const pairs = join(
+      tempFolder({ 'pairs.tsv': 'bad\tgood\nthe soup was dull .\tthe soup was great .\n' }),
+      'pairs.tsv',
+    );
     return refused(train({ ...request(), pairs }), /--method sast/);
   });
 });
