@@ -14,6 +14,7 @@ export class Child<Call extends object, Result> {
   constructor(private readonly script: URL) {}
 
   async call(call: Call): Promise<Result> {
+    if (this.running?.process.connected === false) await this.running.ended;
     const { process } = (this.running ??= this.start());
     const reply = await new Promise<Reply<Result> | Error>((resolve) => {
       this.settle = resolve;

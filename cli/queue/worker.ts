@@ -15,6 +15,8 @@ export interface WorkerOptions extends Machine {
 
 /** A job that has lost this many workers is given up: it may be what kills them. */
 const MOST_STALLS = 5;
+/** A process is kept for the next job, and gives its memory back after this long without one. */
+const IDLE_MS = 30_000;
 
 /** Resolves, once the worker takes jobs, to the function that stops it. */
 export async function startWorker({
@@ -26,6 +28,7 @@ export async function startWorker({
   const { redis, address } = await connect(queue);
   const free = Array.from({ length: jobs }, taskProcess);
   const busy = new Map<TaskProcess, { isShard: boolean; finished: Promise<unknown> }>();
+  const idle = new Map<TaskProcess, NodeJS.Timeout>();
   let stopping = false;
 
   async function perform({ version, task }: JobData): Promise<void> {
@@ -35,13 +38,13 @@ export async function startWorker({
       );
     }
     const [child, isShard] = [free.pop()!, task.kind === 'shard'];
+    clearTimeout(idle.get(child));
     const finished = child.call({ task, machine });
     busy.set(child, { isShard, finished });
     try {
       await finished;
     } finally {
-      // A shard's model is needed again. Training's memory is best given back.
-      if (!isShard) await child.stop();
+      idle.set(child, setTimeout(() => void child.stop(), IDLE_MS).unref());
       busy.delete(child);
       free.push(child);
     }

@@ -1,6 +1,6 @@
 import { taskProcess, type Executor, type Machine, type TaskProcess } from '../queue/task.js';
 
-/** Runs each task in a new process, `jobs` at a time. Closing it makes the trials under way save a checkpoint. */
+/** Runs tasks in `jobs` child processes. Closing it makes the trials under way save a checkpoint. */
 export function localExecutor(jobs: number, machine: Machine): Executor {
   const children = Array.from({ length: jobs }, taskProcess);
   const free = [...children];
@@ -13,7 +13,6 @@ export function localExecutor(jobs: number, machine: Machine): Executor {
         if (closed) throw new Error('The sweep was stopped.');
         await child.call({ task, machine });
       } finally {
-        await child.stop();
         if (waiting.length > 0) waiting.shift()!(child);
         else free.push(child);
       }
