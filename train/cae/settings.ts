@@ -76,7 +76,7 @@ function paper(size: CorpusSize, width = 128, vocabulary = 10_000): Preset {
       pairShare: 0,
     },
     validation: { times: 60, sentences: 1000, accuracyFloor: 87 },
-    rerank: { model: 0.5, style: 2.5, residue: 0.4, fluency: 0.3, content: 2.5 },
+    rerank: { model: 0.5, style: 2.5, residue: 0.7, fluency: 0.6, content: 2 },
   };
 }
 

@@ -14,6 +14,8 @@ import { Spans } from './spans.js';
 const REWRITTEN = 5 / 16;
 /** A rewrite is taught only where the discriminator gives it the target style with at least this probability. */
 const ACCEPTED = 0.6;
+/** One sentence in this many is taken with or without a marker. */
+const PLAIN_EVERY = 6;
 /** Room in a batch for END and for a sentence that grows. */
 const MARGIN = 2;
 
@@ -22,13 +24,28 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
   const { model: settings, training } = config;
   const styles = dataset.styles.length;
   const spans = new Spans(dataset, lexicon, ngrams, fluency, new Random(config.seed, 'spans'));
-  const warmUpBatch = sentenceBatches(dataset, training.batch, `${config.seed}/warm-up`, MARGIN);
-  const mainBatch = sentenceBatches(dataset, training.batch, `${config.seed}/main`, MARGIN);
+  const warmUpBatch = sentenceBatches(dataset, 2 * training.batch, `${config.seed}/warm-up`, MARGIN);
+  const mainBatch = sentenceBatches(dataset, 2 * training.batch, `${config.seed}/main`, MARGIN);
   const copyOnly = [dataset.vocabulary.id(NUMBER)];
 
   /** One long sentence would widen the whole batch, so a made-up one must fit the real ones' width. */
   const roomIn = (sentences: Sentence[]): number =>
     paddedWidth(MARGIN + Math.max(...sentences.map(({ tokens }) => tokens.length))) - 1;
+
+  /**
+   * Half of the sentences, with the styles still in turn. Those with a marker go first: the disguise of any other can
+   * only teach the model to drop words.
+   */
+  function markedHalf(sentences: Sentence[]): Sentence[] {
+    const lists = dataset.styles.map((_, style) => {
+      const own = sentences.filter((sentence) => sentence.style === style);
+      const marked = own.filter(
+        ({ tokens }, at) => at % PLAIN_EVERY === PLAIN_EVERY - 1 || spans.isMarked(tokens, style),
+      );
+      return [...new Set([...marked, ...own])];
+    });
+    return sentences.slice(0, training.batch).map(({ style }) => lists[style].shift()!);
+  }
 
   function disguised({ tokens, style, tags }: Sentence, room: number, random: Random): Example {
     const attempt = (): number[] => spans.disguise(tokens, style, otherStyle(style, styles, random), random);
@@ -50,7 +67,7 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
 
   return {
     warmUp(context) {
-      const sentences = warmUpBatch(context.index);
+      const sentences = markedHalf(warmUpBatch(context.index));
       const room = roomIn(sentences);
       const examples = sentences.map((sentence) => disguised(sentence, room, context.random));
       return learn(
@@ -63,7 +80,8 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
       const { random } = context;
       const sentences = mainBatch(context.index);
       const room = roomIn(sentences);
-      const requests = sentences.slice(0, Math.ceil(sentences.length * REWRITTEN)).map(({ tokens, style }) => ({
+      const rewritten = sentences.slice(-Math.ceil(training.batch * REWRITTEN));
+      const requests = rewritten.map(({ tokens, style }) => ({
         tokens,
         source: style,
         target: otherStyle(style, styles, random),
@@ -77,13 +95,17 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
         if (accepted.length === 0) return;
         if (settings.teaching > 0)
           examples.push({ source: tokens, output: accepted[0].tokens, target, weight: settings.teaching });
-        if (settings.backTranslation === 0) return;
+        if (settings.backTranslation === 0 || !spans.isMarked(tokens, source)) return;
         // Any good rewrite will do as a source, and variety there keeps the model from learning one word for one word.
         const rewrite = random.pick(accepted.slice(0, 3)).tokens;
-        const { tags } = sentences[row];
+        const { tags } = rewritten[row];
         examples.push({ source: rewrite, output: tokens, target: source, tags, weight: settings.backTranslation });
       });
-      examples.push(...sentences.slice(examples.length).map((sentence) => disguised(sentence, room, random)));
+      examples.push(
+        ...markedHalf(sentences)
+          .slice(examples.length)
+          .map((sentence) => disguised(sentence, room, random)),
+      );
       return learn(
         examples.map((example) => withUnknowns(example, random)),
         context,

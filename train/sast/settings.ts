@@ -63,7 +63,7 @@ function paper(size: CorpusSize): Preset {
       pairShare: 'auto',
     },
     validation: { times: 60, sentences: 1000, accuracyFloor: 95 },
-    rerank: { model: 0.5, style: 2.5, residue: 0.4, fluency: 0.3, content: 2.5 },
+    rerank: { model: 0.5, style: 2.5, residue: 0.7, fluency: 0.6, content: 2 },
   };
 }
 
@@ -99,12 +99,13 @@ function fast(size: CorpusSize): Preset {
       copy: true,
       dropout: large ? 0.05 : 0.2,
       wordDrop: 0.02,
+      teaching: 1.5,
     },
     training: {
       ...base.training,
-      batch: tiny ? 48 : 64,
+      batch: tiny ? 48 : 96,
       steps: between(600, size.sentences / 10, 10_000),
-      warmUpShare: 0.55,
+      warmUpShare: 0.5,
       warmUpRate: tiny ? 5e-3 : 3e-3,
       mainRate: tiny ? 2e-3 : 1.5e-3,
     },

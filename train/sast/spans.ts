@@ -3,6 +3,7 @@ import type { Fluency } from '../../runtime/src/decode/fluency.js';
 import { END, PAD } from '../../runtime/src/text/vocabulary.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Random } from '../random.js';
+import { Counterparts } from '../statistics/counterparts.js';
 import type { Lexicon } from '../statistics/lexicon.js';
 import type { Ngrams } from '../statistics/ngrams.js';
 import { SpanTable, type Sighting, type Span } from './span-table.js';
@@ -12,7 +13,10 @@ const SENTENCES_READ = 200_000;
 /** A phrase of unmarked words marks a style at these frequency ratios. */
 const PHRASE_RATIO = { plain: 8, withNoun: 24 };
 /** The chances that a span takes in the word before or after it, that one is left as it is, and that one is added. */
-const [WIDEN, LEAVE, ADD] = [0.12, 0.06, 0.15];
+const [WIDEN, LEAVE, ADD] = [0.12, 0.05, 0.1];
+
+/** How much likeness counts, in nats: among a word's counterparts, and for them against spans that merely fit the place. */
+const LIKENESS = { among: 10, against: 6 };
 
 interface Choice {
   from: number;
@@ -21,7 +25,7 @@ interface Choice {
   score: number;
 }
 
-function sample(choices: Choice[], random: Random): Choice | undefined {
+function sample<T extends { score: number }>(choices: T[], random: Random): T | undefined {
   const noisy = choices.map(({ score }) => score - Math.log(-Math.log(random.next())));
   return choices[noisy.indexOf(Math.max(...noisy))];
 }
@@ -29,6 +33,7 @@ function sample(choices: Choice[], random: Random): Choice | undefined {
 export class Spans {
   private readonly styles: number[];
   private readonly tables: SpanTable[];
+  private readonly counterparts: Counterparts;
 
   constructor(
     dataset: Dataset,
@@ -37,6 +42,7 @@ export class Spans {
     private readonly fluency: Fluency,
     random: Random,
   ) {
+    this.counterparts = new Counterparts(dataset, lexicon);
     this.styles = [...dataset.sentences.keys()];
     this.tables = dataset.sentences.map(
       (sentences, style) =>
@@ -90,6 +96,11 @@ export class Spans {
     return spans;
   }
 
+  /** Whether a word of the sentence surely marks its style. */
+  isMarked(tokens: readonly number[], style: number): boolean {
+    return tokens.some((token) => this.lexicon.marks(style, token) > 0.7);
+  }
+
   /** `tokens`, which has the style `style`, with its marked spans replaced by spans of the style `disguise`. */
   disguise(tokens: readonly number[], style: number, disguise: number, random: Random): number[] {
     let result = [...tokens];
@@ -106,17 +117,42 @@ export class Spans {
       const shift = result.length - tokens.length;
       const [left, right] = [result[from + shift - 1] ?? PAD, tokens[to] ?? END];
       const offers = [
-        table.draw(left, right, 5, random),
-        table.draw(left, -1, 2, random),
-        table.draw(-1, right, 2, random),
+        table.draw(left, right, 4, random),
+        table.draw(left, -1, 1, random),
+        table.draw(-1, right, 1, random),
       ];
+      // A span may also go before the marker and overturn it, as a negation does.
+      const marker = tokens.slice(from, to);
+      offers.push(table.draw(left, tokens[from], 1, random).map((words) => [...words, ...marker]));
       const choices = [[], ...offers.flat()].map((words) =>
         this.fit(result, from + shift, to + shift, words, disguise),
       );
+      for (let draw = 0; draw < 3; draw++) {
+        const { words, likeness } = this.mirror(marker, style, disguise, random);
+        if (likeness === 0) break;
+        const choice = this.fit(result, from + shift, to + shift, words, disguise);
+        choices.push({ ...choice, score: choice.score + LIKENESS.against * likeness });
+      }
       apply(sample(choices, random));
     }
     if (!changed || random.chance(ADD)) apply(this.addition(result, disguise, !changed, random));
     return result;
+  }
+
+  /** The span with a counterpart for each of its markers, and their mean likeness. */
+  private mirror(span: Span, style: number, disguise: number, random: Random): { words: Span; likeness: number } {
+    const found: number[] = [];
+    const words = span.map((word) => {
+      if (this.lexicon.marks(style, word) === 0) return word;
+      const offers = this.counterparts.of(word, style, disguise).map((counterpart) => ({
+        ...counterpart,
+        score: LIKENESS.among * counterpart.likeness + 0.5 * this.lexicon.logRate(disguise, counterpart.word),
+      }));
+      const chosen = sample(offers, random);
+      found.push(chosen?.likeness ?? 0);
+      return chosen?.word ?? word;
+    });
+    return { words, likeness: found.reduce((sum, likeness) => sum + likeness, 0) / (found.length || 1) };
   }
 
   /** A span put between two words, or in place of a plain one: one style often marks what the other leaves unmarked. */
@@ -144,7 +180,8 @@ export class Spans {
   /** How well `words` would read in place of `tokens[from..to)`. Spans are drawn by frequency, so that is discounted. */
   private fit(tokens: readonly number[], from: number, to: number, words: Span, style: number): Choice {
     const changed = tokens.toSpliced(from, to - from, ...words);
-    let score = 0;
+    // Fewer words are likelier, but a disguise that keeps the sentence's shape is the better lesson.
+    let score = -0.7 * Math.max(0, to - from - words.length);
     for (let at = from; at <= Math.min(changed.length, from + words.length + 1); at++) {
       score += this.fluency.logProbability(style, changed, at);
     }

@@ -3,7 +3,8 @@ import type { Dataset } from '../data/dataset.js';
 
 /** Added to every count, so that a word seen a few times in one style does not look like a marker. */
 const SMOOTHING = 2;
-const TAGGED_SENTENCES = 8000;
+const TAGGED_SENTENCES = 16_000;
+const COPULAS = ['is', 'was', 'are', 'were', "'s"];
 const SENTENCES_READ = 120_000;
 
 /**
@@ -29,10 +30,14 @@ const clamp = (x: number): number => Math.min(1, Math.max(0, x));
 
 function wordKinds({ vocabulary, sentences, tagger }: Dataset): WordKind[] {
   const votes = Array.from({ length: vocabulary.size }, () => ({ noun: 0, adjective: 0, other: 0 }));
+  const copulas = new Set(vocabulary.encode(COPULAS).filter((id) => id >= FIRST_WORD));
   const vote = (tokens: ArrayLike<number>, weight: number): void => {
-    tagger?.tag(tokens).forEach((tag, at) => {
-      const name = tagger.names?.[tag] ?? '';
-      votes[tokens[at]][name.startsWith('NN') ? 'noun' : name.startsWith('JJ') ? 'adjective' : 'other'] += weight;
+    const names = tagger?.tag(tokens).map((tag) => tagger.names?.[tag] ?? '');
+    names?.forEach((name, at) => {
+      // The tagger takes "awesome" for a noun and "fast" for an adverb. Standing alone after "is" tells better.
+      const follows = copulas.has(tokens[at - 1]) || (names[at - 1] === 'RB' && copulas.has(tokens[at - 2]));
+      if (follows && ['.', ',', 'CC'].includes(names[at + 1])) votes[tokens[at]].adjective += 4 * weight;
+      else votes[tokens[at]][name.startsWith('NN') ? 'noun' : name.startsWith('JJ') ? 'adjective' : 'other'] += weight;
     });
   };
   for (const ofStyle of sentences)

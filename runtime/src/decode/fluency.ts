@@ -64,6 +64,11 @@ export class Fluency {
     return -bytes * NATS;
   }
 
+  /** The log probability of a token after words that say nothing about it. */
+  logPrior(style: number, token: number): number {
+    return -(this.surprises[this.find(extendKey(styleKey(style), token))] ?? 255) * NATS;
+  }
+
   /** From 0, for a word that only marks this style, to 1, for one that a reader would miss or find made up. */
   contentOf(style: number, token: number): number {
     return this.content[style * this.words + token] / 255;

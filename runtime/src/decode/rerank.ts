@@ -4,8 +4,10 @@ import type { Fluency } from './fluency.js';
 import type { Network } from './graph.js';
 import type { Hypothesis, Request } from './types.js';
 
-/** A word less surprising than this, in nats, costs nothing: a stock phrase earns no reward, and length no penalty. */
-const EXPECTED_SURPRISE = 2.5;
+/** A word reads well where the words before it make it this much likelier, in nats, than it is anywhere. */
+const EXPECTED_FIT = 1.5;
+/** The content that each token of shortening costs. Dropping a style word is cheaper than replacing it, and reads worse. */
+const SHORTENING = 0.35;
 
 export interface Ranked extends Hypothesis {
   /** The scores that `RerankWeights` weighs. */
@@ -15,6 +17,12 @@ export interface Ranked extends Hypothesis {
 /** The log probability of each token in a style, and then of END. */
 function logProbabilities(fluency: Fluency, style: number, tokens: readonly number[]): number[] {
   return Array.from({ length: tokens.length + 1 }, (_, at) => fluency.logProbability(style, tokens, at));
+}
+
+/** Counts only the words that fit badly, so that neither a stock phrase nor the loss of a rare word earns anything. */
+function fluencyScore(fluency: Fluency, target: number, tokens: readonly number[], inTarget: number[]): number {
+  const fits = tokens.map((token, at) => inTarget[at] - fluency.logPrior(target, token) - EXPECTED_FIT);
+  return fits.reduce((sum, fit) => sum + Math.min(0, fit), Math.min(0, inTarget[tokens.length] + 1));
 }
 
 /** The classifier is content once one clause has flipped. This finds the words that still read as the source's style. */
@@ -28,7 +36,7 @@ function residueScore(fluency: Fluency, source: number, tokens: readonly number[
 
 function contentScore(fluency: Fluency, request: Request, tokens: readonly number[]): number {
   const lost = [...request.tokens];
-  let score = 0;
+  let score = -SHORTENING * Math.max(0, lost.length - tokens.length);
   for (const token of tokens) {
     const at = lost.indexOf(token);
     if (at < 0) score -= fluency.contentOf(request.target, token);
@@ -57,7 +65,7 @@ export async function rerank(
         model: candidate.score,
         style: Math.log(probabilities[row++][request.target] + 1e-6),
         residue: residueScore(fluency, request.source, candidate.tokens, inTarget),
-        fluency: inTarget.reduce((sum, score) => sum + Math.min(0, score + EXPECTED_SURPRISE), 0),
+        fluency: fluencyScore(fluency, request.target, candidate.tokens, inTarget),
         content: contentScore(fluency, request, candidate.tokens),
       };
       const score =

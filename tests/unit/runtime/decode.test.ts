@@ -208,6 +208,7 @@ describe.each([
 describe('reranking', () => {
   const fluency = {
     logProbability: (_, tokens, at) => ([B, D].includes(tokens[at]) || tokens[at] === BAD ? -9 : -1),
+    logPrior: () => -4,
     contentOf: (_, token) => ([BAD, GOOD].includes(token) ? 0.1 : 1),
   };
   const candidates = {
