@@ -24,7 +24,7 @@ export function printTable(header: string[], rows: string[][]): void {
 }
 
 export function printMachine(): void {
-  console.log(`Node ${process.versions.node} on ${availableParallelism()} cores of an ${cpus()[0].model}.\n`);
+  console.log(`Node ${process.versions.node} on ${cpus()[0].model}. Cores: ${availableParallelism()}.\n`);
 }
 
 export function expectThat(holds: boolean, claim: string): void {

@@ -1,4 +1,4 @@
-// npm run bench:queue [-- --model MODEL --to STYLE --input FILE --lines 40000]
+// npm run bench:queue [-- --model MODEL --to STYLE --input FILE --lines 30000]
 // What the queue adds to tst transfer, with Redis on loopback and the shared folder on the local disk.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -23,7 +23,7 @@ import {
   WORKLOAD,
 } from './common.js';
 
-const { values } = parseArgs({ options: { ...WORKLOAD, lines: { type: 'string', default: '40000' } } });
+const { values } = parseArgs({ options: { ...WORKLOAD, lines: { type: 'string', default: '30000' } } });
 const lines = Number(values.lines);
 const EMPTY_JOBS = 200;
 const WORKERS = 100;
