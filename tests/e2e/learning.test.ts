@@ -10,7 +10,23 @@ const THREE = ['negative', 'positive', 'unsure'];
 const directions = (styles) => styles.flatMap((from) => styles.filter((to) => to !== from).map((to) => [from, to]));
 const RECIPES = {
   fast: { steps: 160, set: {} },
-  small: { steps: 500, set: { 'model.discrimination': 0.5, 'training.mainRate': 0.01, 'training.warmUpShare': 0.6 } },
+  // Its decoder spells the content out. A soft temperature keeps the discriminator's gradient alive once it does.
+  small: {
+    steps: 360,
+    set: {
+      'model.embedding': 24,
+      'model.hidden': 24,
+      'model.tied': false,
+      'model.wordDrop': 0.15,
+      'model.shuffle': 0,
+      'model.discrimination': 0.5,
+      'model.temperature': 2,
+      'training.batch': 24,
+      'training.warmUpShare': 0.7,
+      'training.warmUpRate': 0.015,
+      'training.mainRate': 0.008,
+    },
+  },
 };
 const runs = {};
 
@@ -42,7 +58,12 @@ describe.each(Object.keys(RECIPES))('the preset %s', (preset) => {
 describe('an ablation', () => {
   /** The losses and the weights after a few more main steps. */
   async function ablated(preset, set) {
-    const main = { 'training.warmUpShare': 0, 'validation.times': 1, 'validation.sentences': 4 };
+    const main = {
+      ...RECIPES[preset].set,
+      'training.warmUpShare': 0,
+      'validation.times': 1,
+      'validation.sentences': 4,
+    };
     const { events, out, end } = await trainTiny({ init: runs[preset].out, steps: 2, set: { ...main, ...set } });
     expect(end).toBe('finished');
     return { losses: events.findLast(({ type }) => type === 'step').losses, tensors: (await kept(out)).tensors };
@@ -74,24 +95,39 @@ describe('an ablation', () => {
 describe('--pairs', () => {
   it('teaches what unpaired text cannot show: which word becomes which', async () => {
     const paired = (text) => text.replace('bad', 'great').replace('awful', 'good');
-    const rows = shortSentences('train', 'negative').slice(0, 60).map((text) => `${text},${paired(text)}`);
+    const rows = shortSentences('train', 'negative')
+      .slice(0, 60)
+      .map((text) => `${text},${paired(text)}`);
     const pairs = join(tempFolder({ 'pairs.csv': ['negative,positive', ...rows].join('\n') }), 'pairs.csv');
     const texts = shortSentences('test', 'negative');
     const agreement = async (run) =>
-      (await rewrite(run, texts, { to: 'positive' })).filter((text, at) => text === paired(texts[at])).length / texts.length;
+      (await rewrite(run, texts, { to: 'positive' })).filter((text, at) => text === paired(texts[at])).length /
+      texts.length;
 
-    expect(await agreement(runs.fast.out)).toBeLessThan(0.8);
-    expect(await agreement((await trainTiny({ ...RECIPES.fast, pairs })).out)).toBeGreaterThanOrEqual(0.95);
+    // At the tiny size and its high rate, the two adjectives of a style become one word to the model.
+    const set = {
+      'model.embedding': 48,
+      'model.hidden': 48,
+      'training.warmUpRate': 0.004,
+      'training.warmUpShare': 1,
+      'training.pairShare': 0.75,
+      'validation.times': 1,
+    };
+    expect(await agreement((await trainTiny({ steps: 240, set })).out)).toBeLessThan(0.8);
+    expect(await agreement((await trainTiny({ steps: 240, set, pairs })).out)).toBeGreaterThanOrEqual(0.95);
   });
 });
 
 describe('--init', () => {
   it('learns a new word in a few steps, which are too few from nothing', async () => {
     const adjectives = { negative: [...ADJECTIVES.negative, 'dreadful'], positive: ADJECTIVES.positive };
-    const request = { corpus: tempFolder(shortFiles(undefined, adjectives)), steps: 12, set: { 'training.warmUpShare': 1, 'training.warmUpRate': 0.01 } };
+    const request = {
+      corpus: tempFolder(shortFiles(undefined, adjectives)),
+      steps: 12,
+      set: { 'training.warmUpShare': 1, 'training.warmUpRate': 0.01 },
+    };
     const [tuned, fresh] = [await trainTiny({ ...request, init: runs.fast.out }), await trainTiny(request)];
     const right = (run) => shareRight(run, 'negative', 'positive', { adjectives, force: true });
-    expect(await right(runs.fast.out)).toBeLessThan(1.1);
     expect(await right(tuned.out)).toBeGreaterThanOrEqual(0.9);
     expect(await right(fresh.out)).toBeLessThan(0.5);
 

@@ -1,8 +1,18 @@
 // The loop's promises that need no second process. tests/e2e/faults.test.ts has the others.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { writeCheckpoint } from '../../../train/checkpoint/checkpoint.js';
 import { lockFolder } from '../../../train/loop/lock.js';
 import { resumedLimit } from '../../../train/loop/resume.js';
 import { tempFolder } from '../../support/cli.js';
@@ -12,9 +22,11 @@ import { BRIEF, kept, newRun, shortCorpus, shortFiles, shortSentences, trainTiny
 
 const brief = ({ set, ...request }) => trainTiny({ steps: 8, set: { ...BRIEF, ...set }, ...request });
 const tensorsOf = async ({ out }) => (await kept(out)).tensors;
-const contents = (folder) => Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'base64')]));
+const contents = (folder) =>
+  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'base64')]));
 const warnings = ({ events }) => events.flatMap(({ type, text }) => (type === 'warning' ? [text] : []));
-const pairsFile = (rewrite) => join(tempFolder({ 'pairs.csv': `negative,positive\nthe bad soup .,${rewrite}\n` }), 'pairs.csv');
+const pairsFile = (rewrite) =>
+  join(tempFolder({ 'pairs.csv': `negative,positive\nthe bad soup .,${rewrite}\n` }), 'pairs.csv');
 
 function copyOf({ out }) {
   const copy = newRun();
@@ -25,7 +37,11 @@ function copyOf({ out }) {
 /** The same run, stopped at the first report of its main stage and then resumed. */
 async function inTwoParts(request) {
   const stop = new AbortController();
-  const first = await brief({ ...request, signal: stop.signal, report: ({ stage }) => stage === 'main' && stop.abort() });
+  const first = await brief({
+    ...request,
+    signal: stop.signal,
+    report: ({ stage }) => stage === 'main' && stop.abort(),
+  });
   expect(first.end).toBe('interrupted');
   return brief({ ...request, out: first.out, resume: true });
 }
@@ -40,20 +56,48 @@ describe('one seed', () => {
   });
 
   // Without splits of its own, this corpus is split by the seed.
-  const unsplit = tempFolder(Object.fromEntries(['negative', 'positive'].map((style) => [`${style}.txt`, shortSentences('train', style).join('\n')])));
+  const unsplit = tempFolder(
+    Object.fromEntries(
+      ['negative', 'positive'].map((style) => [`${style}.txt`, shortSentences('train', style).join('\n')]),
+    ),
+  );
 
   it.each([
-    ["the paper's recipe, with the seed as a setting", { preset: 'small', corpus: unsplit, set: { seed: 5, 'model.syntax': true } }],
-    ['aligned examples, on two threads', { pairs: pairsFile('the good soup .'), threads: 2, set: { 'training.pairShare': 0.4 } }],
+    [
+      "the paper's recipe, with the seed as a setting",
+      { preset: 'small', corpus: unsplit, set: { seed: 5, 'model.syntax': true } },
+    ],
+    [
+      'aligned examples, on two threads',
+      { pairs: pairsFile('the good soup .'), threads: 2, set: { 'training.pairShare': 0.4 } },
+    ],
     ['CAE', { method: 'cae', steps: 12, set: { 'training.warmUpShare': 0.5, 'model.latent': 16 } }],
   ])('gives a resumed run the weights of an unbroken one: %s', async (_, request) => {
-    const own = request.method ? { ...request, overrides: new Map(Object.entries({ ...request.set, 'model.embedding': 8, 'model.hidden': 8, 'training.batch': 8, 'classifier.steps': 2, 'validation.times': 4 })) } : request;
+    const own = request.method
+      ? {
+          ...request,
+          overrides: new Map(
+            Object.entries({
+              ...request.set,
+              'model.embedding': 8,
+              'model.hidden': 8,
+              'training.batch': 8,
+              'classifier.steps': 2,
+              'validation.times': 4,
+            }),
+          ),
+        }
+      : request;
     expect(await tensorsOf(await inTwoParts(own))).toEqual(await tensorsOf(await brief(own)));
   });
 
   describeTensorflow('on the tensorflow engine', () => {
     it('gives a resumed run the weights of an unbroken one', async () => {
-      const request = { engine: 'tensorflow', steps: 4, set: { 'validation.sentences': 4 } };
+      const request = {
+        engine: 'tensorflow',
+        steps: 4,
+        set: { 'validation.sentences': 4, 'training.warmUpShare': 0.25 },
+      };
       expect(await tensorsOf(await inTwoParts(request))).toEqual(await tensorsOf(await brief(request)));
     });
   });
@@ -98,8 +142,16 @@ describe('resuming', () => {
   const edited = (change) => tempFolder({ ...shortFiles(), 'train.negative': change(shortFiles()['train.negative']) });
 
   it.each([
-    ['other styles', { corpus: tempFolder(shortFiles(['negative', 'unsure'])) }, /styles negative, positive, and this corpus has negative, unsure/],
-    ['more texts', { corpus: edited((text) => `${text}\nthe bad tea .`) }, /had 228 and 228 training texts, and this corpus has 229 and 228/],
+    [
+      'other styles',
+      { corpus: tempFolder(shortFiles(['negative', 'unsure'])) },
+      /styles negative, positive, and this corpus has negative, unsure/,
+    ],
+    [
+      'more texts',
+      { corpus: edited((text) => `${text}\nthe bad tea .`) },
+      /had 228 and 228 training texts, and this corpus has 229 and 228/,
+    ],
     ['one other word', { corpus: edited((text) => text.replace('soup', 'tea')) }, /this corpus has other texts/],
     ['another shape', { set: { 'model.hidden': 8 } }, /model\.hidden is 16, and you asked for 8/],
     ['another vocabulary', { set: { 'data.vocabulary': 9 } }, /data\.vocabulary is \d+, and you asked for 9/],
@@ -145,25 +197,41 @@ describe('a run that goes wrong', () => {
   let sound;
   beforeAll(async () => void (sound = await brief({ ...request, steps: 120 })));
 
-  async function atRate(rate) {
+  async function goOn(out, rate) {
     const exported = [];
     const set = { ...request.set, 'training.warmUpRate': rate, 'training.schedule': 'constant' };
-    const result = await brief({ ...request, set, out: copyOf(sound), resume: true, steps: 150, finish: (best) => exported.push(best) });
+    const result = await brief({
+      ...request,
+      set,
+      out,
+      resume: true,
+      steps: 123,
+      finish: (best) => exported.push(best),
+    });
     expect(await kept(result.out, 'best')).toEqual(await kept(sound.out, 'best'));
     expect([result.best, exported]).toEqual([sound.best, [join(result.out, 'best.safetensors')]]);
     return result;
   }
 
   it('stops at a loss that is not finite, keeps the best checkpoint, and can go on at a lower rate', async () => {
-    const result = await atRate(1e30);
-    expect([result.end, warnings(result)]).toEqual(['diverged', [expect.stringMatching(/not finite\. Lower .*--resume/)]]);
+    const result = await goOn(copyOf(sound), 1e38);
+    expect([result.end, warnings(result)]).toEqual([
+      'diverged',
+      [expect.stringMatching(/not finite\. Lower .*--resume/)],
+    ]);
     expect(await tensorsOf(result)).toEqual(await tensorsOf(sound));
     expect((await brief({ ...request, out: result.out, resume: true, steps: 123 })).end).toBe('finished');
   });
 
   it('reports a collapse into one output, and keeps the best checkpoint', async () => {
     expect([sound.best.collapsed, warnings(sound)]).toEqual([false, []]);
-    expect(warnings(await atRate(30))).toContainEqual(expect.stringMatching(/collapsed.*best checkpoint is kept/));
+    // Biases this far apart decide every word, whatever the input.
+    const [out, last] = [copyOf(sound), await kept(sound.out)];
+    last.tensors['words.bias'].data.forEach((_, word, biases) => (biases[word] = 100 * word));
+    await writeCheckpoint(join(out, 'last.safetensors'), last);
+    expect(warnings(await goOn(out, 0.001))).toContainEqual(
+      expect.stringMatching(/collapsed.*best checkpoint is kept/),
+    );
   });
 });
 
@@ -184,13 +252,17 @@ describe("a folder's lock", () => {
     const folder = tempFolder({ '.tst-lock.7.0.elsewhere': '' });
     await refused(lockFolder(folder), /process 7 on elsewhere/);
     utimesSync(join(folder, '.tst-lock.7.0.elsewhere'), 0, 0);
-    await (await lockFolder(folder))();
+    await (
+      await lockFolder(folder)
+    )();
     expect(readdirSync(folder)).toEqual([]);
   });
 
   it.runIf(process.platform === 'linux')("is not held by a new process with a dead one's number", async () => {
     const folder = tempFolder({ [`.tst-lock.${process.ppid}.0.${hostname()}`]: '1' });
-    await (await lockFolder(folder))();
+    await (
+      await lockFolder(folder)
+    )();
     expect(readdirSync(folder)).toEqual([]);
   });
 });
