@@ -73,7 +73,7 @@ export async function loop(prepared: Prepared, options: LoopOptions): Promise<Ou
   };
 
   async function validateAndKeep(stage: Stage, tensors: Values): Promise<Figures> {
-    const { samples, ...figures } = await validate();
+    const { samples, ...figures } = await validate(progress.fraction);
     const isBest = !best || figures.score >= best.score;
     await record({ type: 'validation', ...moment(stage), ...figures, best: isBest, samples });
     // An untrained model also writes the same for every input, which is no news until the run is over.

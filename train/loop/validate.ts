@@ -15,6 +15,11 @@ const BATCH = 128;
 const SAMPLES = 4;
 /** Each point of accuracy under the floor takes this share off the score: about 2 BLEU at 60. */
 const SHORTFALL_COST = 0.035;
+/**
+ * A run's end earns this share of the score, over the root of the number of dev texts. That is about the score's noise,
+ * which would otherwise keep an early checkpoint that was lucky, and writes worse.
+ */
+const LATE_BONUS = 0.5;
 /** A model has collapsed when it has this many times fewer different outputs than inputs. */
 const COLLAPSE = 10;
 
@@ -23,7 +28,8 @@ interface Case extends Request {
   references: string[][];
 }
 
-export type Validate = () => Promise<Figures & { samples: Sample[] }>;
+/** `fraction` is how much of the run is done. */
+export type Validate = (fraction: number) => Promise<Figures & { samples: Sample[] }>;
 
 function devCases({ config, dataset }: Session<unknown>, corpus: Corpus): Case[] {
   const { styles, targets, vocabulary } = dataset;
@@ -54,7 +60,7 @@ export function validator(session: Session<unknown>, corpus: Corpus): Validate {
   const copyOnly = [dataset.vocabulary.id(NUMBER)];
   const distinct = (sentences: string[][]): number => new Set(sentences.map((sentence) => sentence.join(' '))).size;
 
-  return async () => {
+  return async (fraction) => {
     const outputs: string[][] = [];
     let [right, copied] = [0, 0];
     for (let first = 0; first < cases.length; first += BATCH) {
@@ -89,7 +95,8 @@ export function validator(session: Session<unknown>, corpus: Corpus): Validate {
           );
     const collapsed = COLLAPSE * distinct(outputs) <= distinct(cases.map((it) => it.words));
     const shortfall = Math.max(0, config.validation.accuracyFloor - accuracy);
-    const score = collapsed ? 0 : (1 + (bleu ?? selfBleu)) * Math.exp(-SHORTFALL_COST * shortfall);
+    const bonus = (LATE_BONUS * fraction) / Math.sqrt(cases.length);
+    const score = collapsed ? 0 : (1 + (bleu ?? selfBleu)) * Math.exp(bonus - SHORTFALL_COST * shortfall);
     const shown = new Set(
       Array.from({ length: SAMPLES }, (_, at) => Math.floor(((at + 0.5) * cases.length) / SAMPLES)),
     );
