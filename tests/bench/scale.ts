@@ -1,8 +1,8 @@
-// npm run bench:scale [-- lines|csv|transfer]
-// Shows that loading a corpus takes time in proportion to its size, and that tst transfer streams in flat memory.
+// npm run bench:scale [-- lines|csv|transfer|train [RUN]]
+// Shows that loading a corpus takes time in proportion to its size, and that transfer and training run in flat memory.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createWriteStream, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createWriteStream, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -15,6 +15,7 @@ import { swapBundle } from '../support/swap-bundle.js';
 /** The training sentences of Li et al.'s split. */
 const YELP = 443_259;
 const LINES = 1_000_000;
+const STEPS = 4000;
 const MB = 2 ** 20;
 
 /** The CPU seconds and peak megabytes of this process so far. */
@@ -115,15 +116,49 @@ async function transfer(scratch: string): Promise<void> {
   expectThat(latest.megabytes < 1.2 * peaks[1], 'the peak grows by less than a fifth after the first 200,000 lines');
 }
 
+/** Trains a small model for many steps, and returns the run's folder. */
+function longRun(scratch: string): string {
+  const run = join(scratch, 'run');
+  const settings = ['model.embedding=16', 'model.hidden=16', 'training.batch=16'].flatMap((each) => ['--set', each]);
+  const command = ['dist/cli/main.js', 'train', 'assets/sample', '--out', run, '--steps', `${STEPS}`, '--threads', '1'];
+  execFileSync(process.execPath, [...command, ...settings], { stdio: 'pipe' });
+  return run;
+}
+
+/** Each stage compiles graphs of its own, so each is judged apart, by the memory that the run's log records. */
+function training(run: string): void {
+  const log = readFileSync(join(run, 'log.jsonl'), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const steps = log.filter(({ type }) => type === 'step');
+  console.log(`train, ${steps.at(-1).step} steps in ${(steps.at(-1).seconds / 60).toFixed(1)} minutes`);
+  for (const stage of new Set(steps.map((line) => line.stage))) {
+    if (stage === 'classifier') continue;
+    const sizes = steps.filter((line) => line.stage === stage).map(({ megabytes }) => megabytes);
+    const peaks = [1, 2, 3, 4].map((quarter) => Math.max(...sizes.slice(0, Math.ceil((sizes.length * quarter) / 4))));
+    console.log(`${stage}, peak MB at each quarter: ${peaks.join(' ')}`);
+    expectThat(
+      sizes.length >= 4 && peaks[3] < 1.1 * peaks[1],
+      'the peak grows by less than a tenth in the second half',
+    );
+  }
+}
+
 const [part, folder] = process.argv.slice(2);
+const PARTS = {
+  lines: (scratch: string) => corpus(scratch, 'lines'),
+  csv: (scratch: string) => corpus(scratch, 'csv'),
+  transfer,
+  train: (scratch: string) => training(folder ?? longRun(scratch)),
+};
 if (part === 'load') await load(folder);
-else if (part && !['lines', 'csv', 'transfer'].includes(part)) throw new Error('Give lines, csv or transfer.');
+else if (part && !Object.hasOwn(PARTS, part)) throw new Error(`Give one of ${Object.keys(PARTS).join(', ')}.`);
 else {
   console.log(`Node ${process.versions.node} on ${cpus()[0].model}`);
   const scratch = mkdtempSync(join(tmpdir(), 'tst-scale-'));
   try {
-    for (const name of part ? [part] : ['lines', 'csv', 'transfer'])
-      await (name === 'transfer' ? transfer(scratch) : corpus(scratch, name));
+    for (const name of part ? [part] : Object.keys(PARTS)) await PARTS[name](scratch);
   } finally {
     rmSync(scratch, { recursive: true });
   }
