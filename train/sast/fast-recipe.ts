@@ -10,7 +10,7 @@ import type { Learn } from './method.js';
 import type { SastSettings } from './settings.js';
 import { Spans } from './spans.js';
 
-/** The share of a main step's sentences that are rewritten. Each gives two examples, and the warm-up fills the rest. */
+/** The share of a main step's sentences that are rewritten. Each gives two examples (one, with a single target), and the warm-up fills the rest. */
 const REWRITTEN = 5 / 16;
 /** A rewrite is taught only where the discriminator gives it the target style with at least this probability. */
 const ACCEPTED = 0.6;
@@ -27,6 +27,8 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
   const warmUpBatch = sentenceBatches(dataset, 2 * training.batch, `${config.seed}/warm-up`, MARGIN);
   const mainBatch = sentenceBatches(dataset, 2 * training.batch, `${config.seed}/main`, MARGIN);
   const copyOnly = [dataset.vocabulary.id(NUMBER)];
+
+  const targetsFor = (style: number): number[] => dataset.targets.filter((target) => target !== style);
 
   /** One long sentence would widen the whole batch, so a made-up one must fit the real ones' width. */
   const roomIn = (sentences: Sentence[]): number =>
@@ -80,11 +82,13 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
       const { random } = context;
       const sentences = mainBatch(context.index);
       const room = roomIn(sentences);
-      const rewritten = sentences.slice(-Math.ceil(training.batch * REWRITTEN));
+      const rewritten = sentences
+        .filter(({ style }) => targetsFor(style).length > 0)
+        .slice(-Math.ceil(training.batch * REWRITTEN * (dataset.targets.length === 1 ? 2 : 1)));
       const requests = rewritten.map(({ tokens, style }) => ({
         tokens,
         source: style,
-        target: otherStyle(style, styles, random),
+        target: random.pick(targetsFor(style)),
       }));
       const candidates = await beam(network, requests, settings.beam, { copyOnly });
       const ranked = await rerank(network, fluency, config.rerank, requests, candidates);
@@ -95,7 +99,8 @@ export function fastSteps(session: Session<SastSettings>, learn: Learn): { warmU
         if (accepted.length === 0) return;
         if (settings.teaching > 0)
           examples.push({ source: tokens, output: accepted[0].tokens, target, weight: settings.teaching });
-        if (settings.backTranslation === 0 || !spans.isMarked(tokens, source)) return;
+        if (settings.backTranslation === 0 || !dataset.targets.includes(source) || !spans.isMarked(tokens, source))
+          return;
         // Any good rewrite will do as a source, and variety there keeps the model from learning one word for one word.
         const rewrite = random.pick(accepted.slice(0, 3)).tokens;
         const { tags } = rewritten[row];

@@ -3,7 +3,7 @@ import { CLASSIFIER } from '../classifier.js';
 import { Batches } from '../data/batches.js';
 import type { Method, Session, Step, StepContext } from '../method.js';
 import { adam } from '../nn/adam.js';
-import { exampleFeeds, type Example } from './examples.js';
+import { exampleFeeds, origins, type Example } from './examples.js';
 import { fastSteps } from './fast-recipe.js';
 import { reconstructionLoss } from './losses.js';
 import { sastRewriter, sastWeights } from './model.js';
@@ -12,6 +12,12 @@ import { sastPresets, sastSettings, type SastSettings } from './settings.js';
 
 /** One update towards the examples' outputs. */
 export type Learn = (examples: Example[], context: StepContext) => ReturnType<Step>;
+
+/** How much a pair counts for a model that edits. A free paraphrase would teach it to drop and make up words at random. */
+function closeness(source: readonly number[], output: readonly number[]): number {
+  const kept = origins(source, output).filter((origin) => origin >= 0).length;
+  return Math.min(1, (kept + 3) / (0.9 * Math.max(source.length, output.length) + 1)) ** 3;
+}
 
 /** Gives a share of a stage's steps to the user's aligned examples. */
 function withPairs({ config, dataset }: Session<SastSettings>, learn: Learn, stage: string, step: Step): Step {
@@ -28,7 +34,12 @@ function withPairs({ config, dataset }: Session<SastSettings>, learn: Learn, sta
     if (Math.floor((context.index + 1) * share) === taken) return step({ ...context, index: context.index - taken });
     const batch = batches.at(taken).map(({ index }) => pairs[index]);
     return learn(
-      batch.map(({ source, target, to }) => ({ source, output: target, target: to })),
+      batch.map(({ source, target, to }) => ({
+        source,
+        output: target,
+        target: to,
+        weight: config.model.copy ? closeness(source, target) : 1,
+      })),
       context,
     );
   };
