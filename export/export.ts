@@ -41,7 +41,7 @@ export function buildBundle(
     styles,
     targets,
     tokenizer: { version: checkpoint.tokenizer, maxTokens: config.data.maxTokens },
-    decoding: { ...checkpoint.decoding, rerank: config.rerank },
+    decoding: { ...checkpoint.decoding, drafts: checkpoint.decoding.copy, rerank: config.rerank },
     graphs: Object.fromEntries(graphs.map(([name]) => [name, `${name}.onnx`])) as Manifest['graphs'],
     vocabulary: VOCABULARY,
     fluency: FLUENCY,

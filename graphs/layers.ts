@@ -92,14 +92,10 @@ export class Layers extends GraphBuilder {
   /**
    * ONNX's GRU or LSTM over x [S, B, I], with one direction for each of the layers named. Returns the states
    * [S, directions, B, H] and the last ones [directions, B, H]. Training keeps its gates in ONNX's order.
+   * `lengths` may be empty, and `initial` is [directions, B, H].
    */
-  recurrent(
-    kind: 'GRU' | 'LSTM',
-    names: readonly string[],
-    x: string,
-    lengths: string,
-    direction = names.length > 1 ? 'bidirectional' : 'forward',
-  ): string[] {
+  recurrent(kind: 'GRU' | 'LSTM', names: readonly string[], x: string, lengths: string, initial?: string): string[] {
+    const direction = names.length > 1 ? 'bidirectional' : 'forward';
     const part = (suffix: string): Tensor[] => names.map((name) => this.source.weights[`${name}.${suffix}`]);
     const [[inputs, gates], [hidden]] = [part('kernel')[0].dims, part('recurrent')[0].dims];
     const weights = [
@@ -111,6 +107,7 @@ export class Layers extends GraphBuilder {
       part('bias').flatMap((bias) => [bias, zeros([gates])]),
     );
     const attributes = { hidden_size: hidden, direction, ...(kind === 'GRU' && { linear_before_reset: 1 }) };
-    return this.multiple(kind, [x, ...weights, this.constant(biases.data, biases.dims), lengths], 2, attributes);
+    const inputList = [x, ...weights, this.constant(biases.data, biases.dims), lengths, ...(initial ? [initial] : [])];
+    return this.multiple(kind, inputList, 2, attributes);
   }
 }

@@ -29,6 +29,8 @@ export interface Manifest {
   decoding: {
     /** Whether the decoder has a copy gate: it then takes `cursor` and gives `gate` and `pointer`. */
     copy: boolean;
+    /** Whether that decoder can take several steps for each sentence in one run. */
+    drafts?: boolean;
     /** Whether the graphs take the style of the source. */
     needsSource: boolean;
     rerank: RerankWeights;

@@ -102,7 +102,10 @@ describeBrowser('Chromium', () => {
       expect(sessions.length).toBeGreaterThanOrEqual(Object.keys(bundle.manifest.graphs).length);
       expect(sessions.filter(({ webgpu }) => webgpu === 0)).toEqual([]);
       // WebGPU has no LogSoftmax. It comes last, on scores that the search reads on the CPU in any case.
-      expect(new Set(sessions.flatMap(({ cpu }) => cpu))).toEqual(new Set(['LogSoftmax']));
+      // Shapes are always worked out there, and SAST's decoder joins two sizes into one.
+      expect(sessions.filter(({ cpu }) => cpu.indexOf('Concat') !== cpu.lastIndexOf('Concat'))).toEqual([]);
+      const allowed = ['LogSoftmax', ...(kind.startsWith('sast') ? ['Concat'] : [])];
+      expect(new Set(sessions.flatMap(({ cpu }) => cpu))).toEqual(new Set(allowed));
     },
   );
 });

@@ -24,6 +24,8 @@ export class Decoding {
   private outputs: Values = {};
   /** The request that each row serves. */
   private owners: readonly number[];
+  /** How many steps the last run took for each row. */
+  private steps = 1;
   /** The feeds as they were at the start, with one row for each request. */
   private readonly first: Values;
   private readonly scratch = new Scratch();
@@ -50,8 +52,10 @@ export class Decoding {
   /**
    * `previous` is each row's last token (PAD at the start) and `cursor` its first source position not yet passed.
    * A copy decoder answers with `gate` [rows, 1] and `pointer` [rows, source].
+   * Where the network takes drafts, both may hold several steps for each row. Each step is then a row of the outputs.
    */
   async step(previous: readonly number[], cursor: readonly number[]): Promise<Values> {
+    this.steps = previous.length / this.owners.length;
     this.outputs = await this.network.decoder.run({ ...this.feeds, previous: ints(previous), cursor: ints(cursor) });
     for (const [name, value] of Object.entries(this.outputs)) {
       if (name.startsWith(NEXT)) this.feeds[name.slice(NEXT.length)] = value;
@@ -59,21 +63,28 @@ export class Decoding {
     return this.outputs;
   }
 
-  /** The last step's word scores for some rows, in rising order: [rows.length, words]. */
+  /** The last step's word scores for some rows of its outputs, in rising order: [rows.length, words]. */
   async logits(rows: readonly number[]): Promise<Value> {
-    const some = (value: Value): Value => (rows.length === value.dims[0] ? value : takeRows(value, rows));
-    const feeds = { features: some(this.outputs.features), target: some(this.feeds.target) };
+    const { features } = this.outputs;
+    const feeds = {
+      features: rows.length === features.dims[0] ? features : takeRows(features, rows),
+      target: takeRows(this.first.target, this.ownersOf(rows)),
+    };
     return (await this.network.words.run(feeds)).logits;
   }
 
-  /** Goes on with these rows, which may repeat. */
+  /** Goes on with these rows of the last outputs, which may repeat. */
   select(rows: readonly number[]): void {
-    const owners = rows.map((row) => this.owners[row]);
+    const owners = this.ownersOf(rows);
     const sameOwners = owners.length === this.owners.length && owners.every((owner, row) => owner === this.owners[row]);
     for (const [name, value] of Object.entries(this.feeds)) {
       if (NEXT + name in this.outputs) this.feeds[name] = takeRows(value, rows);
       else if (!sameOwners) this.feeds[name] = this.scratch.take(name, this.first[name], owners);
     }
     this.owners = owners;
+  }
+
+  private ownersOf(rows: readonly number[]): number[] {
+    return rows.map((row) => this.owners[Math.floor(row / this.steps)]);
   }
 }

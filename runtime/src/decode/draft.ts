@@ -58,6 +58,13 @@ function rank(moves: Move[], move: Move, count: number): void {
   if (moves.length > count) moves.pop();
 }
 
+/** The first place from `at` whose score beats `least`. As a loop of its own, it runs several times as fast. */
+function nextAbove(scores: Float32Array, at: number, least: number): number {
+  const { length } = scores;
+  while (at < length && scores[at] <= least) at++;
+  return at;
+}
+
 const logSigmoid = (x: number): number => Math.min(x, 0) - Math.log1p(Math.exp(-Math.abs(x)));
 
 export class Rules {
@@ -110,8 +117,8 @@ export class Rules {
     }
     const moves: Move[] = [];
     let least = -Infinity;
-    for (let token = 0; token < scores.length; token++) {
-      if (scores[token] <= least || !this.mayWrite(draft, token)) continue;
+    for (let token = -1; (token = nextAbove(scores, token + 1, least)) < scores.length;) {
+      if (!this.mayWrite(draft, token)) continue;
       rank(moves, { token, origin: -1, score: scores[token] }, count);
       if (moves.length === count) least = moves[count - 1].score;
     }

@@ -16,6 +16,8 @@ export interface Graph {
 /** The graphs of a rewriter. docs/formats.md names their inputs and outputs. */
 export interface Network {
   readonly copy: boolean;
+  /** Whether the copy decoder can take several steps for each row in one run. */
+  readonly drafts?: boolean;
   readonly encoder: Graph;
   readonly generator?: Graph;
   readonly decoder: Graph;

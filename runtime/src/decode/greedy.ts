@@ -1,15 +1,22 @@
 import { PAD } from '../text/vocabulary.js';
 import { Decoding, rowOf } from './decoding.js';
-import { advance, emptyDraft, finished, Rules } from './draft.js';
+import { advance, emptyDraft, finished, Rules, type Draft, type Move } from './draft.js';
 import type { Network } from './graph.js';
 import type { Hypothesis, Request, SearchOptions } from './types.js';
 
 /** Dropping finished rows copies the rest, so it waits until this share of the batch has finished. */
-const DROP_AT = 0.2;
+const DROP_AT = 0.15;
+/** A run costs about as much as this many steps, so it is worth guessing until it has that many, over all its rows. */
+const STEPS_A_RUN = 20;
+/** Even a large batch gains from one guess, which halves the passes over the encoder's states and the word table. */
+const FEWEST_STEPS = 2;
 
 /**
  * Takes the likeliest move at each step. A copy decoder first decides whether to write or to copy, and only then what:
  * comparing single moves would favour copying, as the chance of writing is spread over many words.
+ *
+ * Most moves copy the next word. A run therefore scores several steps along the source, and keeps them
+ * for as long as each was fed what the move before it turned out to be.
  */
 export async function greedy(
   network: Network,
@@ -20,37 +27,64 @@ export async function greedy(
   const rules = new Rules(network.copy, options);
   const decoding = await Decoding.start(network, requests);
   const drafts = requests.map(emptyDraft);
+  /** Where each draft is expected to copy next. */
+  const expected = requests.map(() => 0);
   let owners = [...requests.keys()];
 
   for (;;) {
     options.signal?.throwIfAborted();
-    const { gate, pointer } = await decoding.step(
-      owners.map((owner) => drafts[owner].tokens.at(-1) ?? PAD),
-      owners.map((owner) => drafts[owner].cursor),
-    );
+    let steps = network.drafts ? Math.max(FEWEST_STEPS, Math.ceil(STEPS_A_RUN / owners.length)) : 1;
+    if (steps > 1) {
+      steps = Math.min(steps, 1 + Math.max(...owners.map((owner) => requests[owner].tokens.length - expected[owner])));
+    }
+    const previous: number[] = [];
+    const cursors: number[] = [];
+    for (const owner of owners) {
+      const { tokens, cursor, request } = drafts[owner];
+      previous.push(tokens.at(-1) ?? PAD);
+      cursors.push(cursor);
+      for (let step = 1; step < steps; step++) {
+        const passed = Math.min(expected[owner] + step, request.tokens.length);
+        previous.push(request.tokens[passed - 1]);
+        cursors.push(passed);
+      }
+    }
+    const { gate, pointer } = await decoding.step(previous, cursors);
+    const bestCopy = (draft: Draft, at: number): Move => rules.copies(draft, rowOf(pointer, at), 1)[0];
 
     const writers: number[] = [];
-    owners.forEach((owner, row) => {
-      const draft = drafts[owner];
-      if (draft.done) return;
-      const odds = network.copy && rules.gate(draft, gate.data[row]);
-      if (!odds || odds.write > odds.copy) writers.push(row);
-      else drafts[owner] = advance(draft, rules.copies(draft, rowOf(pointer, row), 1)[0]);
+    /** For each row, the last of its steps that holds. */
+    const reached = owners.map((owner, row) => {
+      let at = row * steps;
+      for (let draft = drafts[owner]; !draft.done; at++) {
+        const odds = network.copy && rules.gate(draft, gate.data[at]);
+        if (!odds || odds.write > odds.copy) {
+          writers.push(at);
+          break;
+        }
+        draft = drafts[owner] = advance(draft, bestCopy(draft, at));
+        expected[owner] = draft.cursor;
+        if (draft.done || (at + 1) % steps === 0 || draft.cursor !== cursors[at + 1]) break;
+      }
+      return at;
     });
     if (writers.length > 0) {
       const logits = await decoding.logits(writers);
-      writers.forEach((row, index) => {
-        const draft = drafts[owners[row]];
-        const [word] = rules.words(draft, rowOf(logits, index), 1);
-        const move = word ?? (network.copy ? rules.copies(draft, rowOf(pointer, row), 1)[0] : undefined);
-        drafts[owners[row]] = move ? advance(draft, move) : { ...draft, done: true };
+      writers.forEach((at, index) => {
+        const owner = owners[Math.floor(at / steps)];
+        const draft = drafts[owner];
+        // While it writes, a copy decoder points at the word that it means to keep next.
+        const kept = network.copy ? bestCopy(draft, at) : undefined;
+        const move = rules.words(draft, rowOf(logits, index), 1).at(0) ?? kept;
+        drafts[owner] = move ? advance(draft, move) : { ...draft, done: true };
+        expected[owner] = kept?.origin ?? 0;
       });
     }
 
     const open = [...owners.keys()].filter((row) => !drafts[owners[row]].done);
     if (open.length === 0) return drafts.map((draft) => finished(draft, network.copy));
-    if (open.length <= owners.length * (1 - DROP_AT)) {
-      decoding.select(open);
+    if (steps > 1 || open.length <= owners.length * (1 - DROP_AT)) {
+      decoding.select(open.map((row) => reached[row]));
       owners = open.map((row) => owners[row]);
     }
   }

@@ -1,12 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Backend, DeviceDriver, Devices, Ort } from './backend.js';
 import { wasmDriver, type WebOrt } from './web.js';
 
-/** These graphs are small: more threads than this only add the cost of waking them. */
-const DEFAULT_THREADS = Math.min(4, availableParallelism());
+/** These graphs are small: waking a second thread costs about what it saves. More cores are for more processes. */
+const DEFAULT_THREADS = 1;
 
 /** The name is no literal, so that a server's bundler neither needs the optional peer nor trips on its binary. */
 async function importOrt<T extends Ort>(name: string): Promise<T> {

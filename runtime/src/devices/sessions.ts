@@ -83,7 +83,8 @@ export async function openSessions({ manifest, files }: Bundle, backend: Backend
 
   const arena = backend.gpu && new Arena(backend.ort, await backend.gpu());
   const graphs = [...sessions].map(([role, session]) => [role, asGraph(session, role, backend, arena)]);
-  const network: Network = { ...Object.fromEntries(graphs), copy: manifest.decoding.copy };
+  const { copy, drafts } = manifest.decoding;
+  const network: Network = { ...Object.fromEntries(graphs), copy, drafts: copy && drafts === true };
   let paused = performance.now();
   const use: Sessions['use'] = (task) =>
     queue.run(async () => {
