@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { addFileOptions } from '../corpus-options.js';
 import { resolveModel } from '../models.js';
@@ -9,7 +10,10 @@ import type { TransferJob } from '../transfer/transferrer.js';
 type Options = InputOptions &
   QueueOptions &
   TransferJob['load'] &
-  TransferJob['options'] & { model: string; output?: string };
+  TransferJob['options'] & { model: string; output?: string; processes?: number };
+
+/** Each process holds the model, and beyond this many the one that reads and writes would keep the others waiting. */
+const MOST_PROCESSES = 8;
 
 function share(text: string): number {
   const value = text.trim() === '' ? NaN : Number(text);
@@ -27,11 +31,12 @@ async function transfer(texts: string[], options: Options): Promise<void> {
   if ((options.queue ?? options.shared ?? options.inFlight) !== undefined) {
     return (await import('../queue/transfer.js')).transferOnQueue(texts, options, job);
   }
-  const [{ runTransfer }, { openLocal }] = await Promise.all([
+  const [{ runTransfer }, { openPool }] = await Promise.all([
     import('../transfer/run.js'),
-    import('../transfer/transferrer.js'),
+    import('../transfer/pool.js'),
   ]);
-  await runTransfer(texts, options, () => openLocal(job));
+  const processes = options.processes ?? Math.min(MOST_PROCESSES, Math.ceil(availableParallelism() / (threads ?? 1)));
+  await runTransfer(texts, options, () => openPool(job, processes));
 }
 
 export function register(program: Command): void {
@@ -57,11 +62,17 @@ export function register(program: Command): void {
         .choices(['auto', 'cpu', 'cuda', 'wasm', 'webgpu'])
         .default('auto'),
     )
-    .option('--threads <n>', 'threads for one operator', integer(1, 256))
+    .option('--threads <n>', 'threads for one operator (default: 1)', integer(1, 256))
+    .option(
+      '--processes <n>',
+      `processes that share a long input (default: one a core, up to ${MOST_PROCESSES})`,
+      integer(1, 256),
+    )
     .addOption(
       new Option('--queue <url>', 'hand --input to tst worker processes through this Redis server').conflicts([
         'device',
         'threads',
+        'processes',
       ]),
     )
     .option('--shared <folder>', "with --queue, a folder that every worker sees (default: the output's)")

@@ -1,6 +1,6 @@
 import { TstError } from '../../runtime/src/errors.js';
 import { loadModel } from '../../runtime/src/node.js';
-import type { LoadOptions, TransferOptions, TransferResult } from '../../runtime/src/types.js';
+import type { Device, LoadOptions, TransferOptions, TransferResult } from '../../runtime/src/types.js';
 import { labelKey } from '../../train/data/styles.js';
 import { quoted } from '../../train/data/wording.js';
 
@@ -45,11 +45,16 @@ export function checkStyles(
 }
 
 /** Rewrites in this process. */
-export async function openLocal(job: TransferJob): Promise<Transferrer> {
+export async function openLocal(job: TransferJob): Promise<Transferrer & { device: Device }> {
   const model = await loadModel(job.model, job.load);
   try {
     const options = checkStyles(job.options, model);
-    return { concurrency: 1, transfer: (texts) => model.transfer(texts, options), close: () => model.dispose() };
+    return {
+      device: model.device,
+      concurrency: 1,
+      transfer: (texts) => model.transfer(texts, options),
+      close: () => model.dispose(),
+    };
   } catch (error) {
     await model.dispose();
     throw error;

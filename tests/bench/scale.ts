@@ -92,7 +92,7 @@ async function transfer(scratch: string): Promise<void> {
   const reporter = join(scratch, 'reporter.cjs');
   const report = `() => require('fs').writeSync(3, JSON.stringify((${usage})()) + '\\n')`;
   writeFileSync(reporter, `const report = ${report}; setInterval(report, 100).unref(); process.on('exit', report);`);
-  const command = ['dist/cli/main.js', 'transfer', '--model', scratch, '--to', 'positive', '--threads', '1'];
+  const command = ['dist/cli/main.js', 'transfer', '--model', scratch, '--to', 'positive', '--processes', '1'];
   const child = spawn(process.execPath, ['--require', reporter, ...command], {
     stdio: ['pipe', 'pipe', 'inherit', 'pipe'],
   });
