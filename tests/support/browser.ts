@@ -1,17 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
 import { afterAll, describe, it } from 'vitest';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
-const ELSEWHERE = [
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
-];
-const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
-const executablePath = (process.env.TST_CHROMIUM ? [process.env.TST_CHROMIUM] : [...onPath, ...ELSEWHERE]).find(
-  (path) => existsSync(path),
-);
+import { executablePath } from './chromium.js';
 
 /** A suite that needs a browser. With none, it is skipped with a message, but fails under CI or TST_REQUIRE. */
 export function describeBrowser(name: string, suite: () => void): void {
