@@ -84,7 +84,7 @@ export async function inference(setting: Setting): Promise<void> {
   const { texts, python, cores, rounds, size } = setting;
   const cycled = (count: number) =>
     Array.from({ length: Math.ceil(count * size) }, (_, at) => texts[at % texts.length]);
-  const [many, few] = [cycled(10_000), cycled(300)];
+  const [many, few] = [cycled(7500), cycled(200)];
   const ways = [[1, 1], ...cores.slice(1).flatMap((all) => [[all, 1] as const, [1, all] as const])];
   const entries: Entry[] = [];
   for (const open of python ? [ourEntry, peerEntry] : [ourEntry]) {

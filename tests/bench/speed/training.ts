@@ -51,7 +51,7 @@ async function race(contenders: (Contender | undefined)[], rounds: number, jitRo
 export async function training(setting: Setting): Promise<void> {
   const { python, cores, rounds, rate } = setting;
   const request = { corpus: slice(setting), init: setting.checkpointPath };
-  const steps = Math.ceil(6 * setting.size);
+  const steps = Math.ceil(5 * setting.size);
   const [rows, rates]: string[][][] = [[], []];
   let gap = 0;
   for (const threads of cores) {
@@ -65,7 +65,7 @@ export async function training(setting: Setting): Promise<void> {
     await torch?.call('load', { ...recorded.load, threads });
     await torch?.call('prepare', recorded.prepare);
 
-    const stages = await race([onnx, tensorflow, torch], rounds, Math.ceil(8 * setting.size));
+    const stages = await race([onnx, tensorflow, torch], rounds, Math.ceil(6 * setting.size));
     const { sentences } = stages[0][0];
     const row = (name: string, count: number, [own, ...others]: number[]) => {
       const speeds = [own, ...others].map((seconds) => shown(count / seconds));
@@ -96,7 +96,7 @@ export async function training(setting: Setting): Promise<void> {
 /** The other methods and presets, from their first weights. */
 export async function methods(setting: Setting): Promise<void> {
   const threads = setting.cores.at(-1)!;
-  const steps = Math.ceil(3 * setting.size);
+  const steps = Math.ceil(2 * setting.size);
   const rows = [];
   for (const [method, preset] of [
     ['sast', 'small'],
