@@ -105,7 +105,7 @@ try {
   const shards = texts.length;
   const addWorker = async () => workers.push(await launch(['worker', '--queue', server.url], /Waiting for jobs/));
 
-  const alone = await measure('One process, no queue', ['--threads', '1']);
+  const alone = await measure('One process, no queue', ['--processes', '1']);
   await addWorker();
   const one = await measure('Queue, 1 worker', ['--queue', server.url]);
   const trip = await roundTrip();

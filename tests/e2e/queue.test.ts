@@ -35,7 +35,7 @@ describeRedis('tst transfer --queue', () => {
     start([...transfer, '--input', 'in.txt', '--output', output, ...more]);
 
   beforeAll(async () => {
-    alone = await tst([...transfer, '--input', 'in.txt', '--output', 'alone.txt', '--threads', '1'], {
+    alone = await tst([...transfer, '--input', 'in.txt', '--output', 'alone.txt', '--processes', '1'], {
       cwd,
       env: reportsBullMq,
     });
