@@ -99,6 +99,7 @@ function fast(size: CorpusSize): Preset {
       copy: true,
       dropout: large ? 0.05 : 0.2,
       wordDrop: 0.02,
+      beam: 6,
       teaching: 1.5,
     },
     training: {
@@ -110,6 +111,7 @@ function fast(size: CorpusSize): Preset {
       mainRate: tiny ? 2e-3 : 1.5e-3,
     },
     validation: { ...base.validation, accuracyFloor: 95 },
+    rerank: { model: 0.7, style: 6, residue: 0.6, fluency: 0.55, content: 4 },
   };
 }
 

@@ -8,6 +8,8 @@ import type { Hypothesis, Request } from './types.js';
 const EXPECTED_FIT = 1.5;
 /** The content that each token of shortening costs. Dropping a style word is cheaper than replacing it, and reads worse. */
 const SHORTENING = 0.35;
+/** The same for a new word that the rewrite has already used, as in "rude , slow and rude". */
+const REPETITION = 0.5;
 
 export interface Ranked extends Hypothesis {
   /** The scores that `RerankWeights` weighs. */
@@ -37,11 +39,11 @@ function residueScore(fluency: Fluency, source: number, tokens: readonly number[
 function contentScore(fluency: Fluency, request: Request, tokens: readonly number[]): number {
   const lost = [...request.tokens];
   let score = -SHORTENING * Math.max(0, lost.length - tokens.length);
-  for (const token of tokens) {
+  tokens.forEach((token, place) => {
     const at = lost.indexOf(token);
-    if (at < 0) score -= fluency.contentOf(request.target, token);
-    else lost.splice(at, 1);
-  }
+    if (at >= 0) lost.splice(at, 1);
+    else score -= fluency.contentOf(request.target, token) + (tokens.indexOf(token) < place ? REPETITION : 0);
+  });
   return lost.reduce((sum, token) => sum - fluency.contentOf(request.source, token), score);
 }
 
