@@ -2,15 +2,18 @@
 import { Command, CommanderError } from 'commander';
 import { TstError } from '../runtime/src/errors.js';
 
+type Loader = () => Promise<{ register(program: Command): void }>;
+
 // A command's file imports only what its options need, and the rest when it runs, so that each one starts quickly.
-const commands: (() => Promise<{ register(program: Command): void }>)[] = [
+const transfer: Loader = () => import('./commands/transfer.js');
+const commands: Loader[] = [
   () => import('./commands/train.js'),
   () => import('./commands/export.js'),
   () => import('./commands/evaluate.js'),
   () => import('./commands/baseline.js'),
   () => import('./commands/rate.js'),
   () => import('./commands/nearest.js'),
-  () => import('./commands/transfer.js'),
+  transfer,
   () => import('./commands/serve.js'),
   () => import('./commands/sweep.js'),
   () => import('./commands/worker.js'),
@@ -26,7 +29,9 @@ const program = new Command('tst')
   .showHelpAfterError('Add --help to see the options.');
 
 try {
-  for (const command of await Promise.all(commands.map((load) => load()))) command.register(program);
+  // A script may start tst transfer for every sentence, so it does not wait for the other commands' files.
+  const needed = process.argv[2] === 'transfer' ? [transfer] : commands;
+  for (const command of await Promise.all(needed.map((load) => load()))) command.register(program);
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {

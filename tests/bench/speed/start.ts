@@ -13,8 +13,10 @@ const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(
 
 /** Node with these arguments: the seconds until it prints, and its peak megabytes. */
 async function node(...args: string[]): Promise<number[]> {
+  // Given extra certificates, Node 20 parses all of its own before it runs any program.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
   const began = performance.now();
-  const child = spawn(process.execPath, ['--import', REPORT_PEAK, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, ['--import', REPORT_PEAK, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const printed = once(child.stdout, 'data').then(() => (performance.now() - began) / 1000);
   const [report, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
   if (code !== 0) throw new Error(report);
