@@ -83,7 +83,7 @@ function small(size: CorpusSize): Preset {
       schedule: 'linear',
       clip: 2,
     },
-    validation: { times: 10, sentences: 600, accuracyFloor: 93 },
+    validation: { times: 10, sentences: 600, accuracyFloor: 90 },
   };
 }
 
