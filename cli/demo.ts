@@ -8,14 +8,10 @@ const SENTENCES = {
   formal: [
     "Hey, can you send Zoë's invoice today?",
     'The telescope in the attic is busted.',
-    'We wanna move the picnic to Sunday.',
-    'Yeah, the tickets cost 45 bucks.',
+    'We gotta book the ferry before Sunday.',
+    'The kids enjoyed the picnic in the park.',
   ],
-  casual: [
-    'Thank you for the flowers.',
-    'I believe the museum was very expensive.',
-    'We must discuss the trip on Friday.',
-  ],
+  casual: ['Thank you for the flowers.', 'Could we discuss the trip on Friday?', 'Apologies, I missed the 7:45 ferry.'],
 };
 
 await runTraining({
@@ -23,7 +19,7 @@ await runTraining({
   out: RUN,
   overwrite: true,
   // Counted in steps, so that a slow machine writes as well as a fast one.
-  steps: 500,
+  steps: 900,
   overrides: new Map([['validation.times', 1]]),
 });
 
