@@ -24,7 +24,9 @@ function checkNoneReplaced(saved: string[], inputs: string[]): void {
   for (const folder of saved) {
     const real = existsSync(folder) ? realpathSync(folder) : resolve(folder);
     if (taken.has(real)) {
-      throw new TstError(`--save-outputs would replace files in ${folder}, which this command also uses. Choose another folder, or rename the model.`);
+      throw new TstError(
+        `--save-outputs would replace files in ${folder}, which this command also uses. Choose another folder, or rename the model.`,
+      );
     }
     taken.add(real);
   }
@@ -39,7 +41,10 @@ async function run(path: string, options: Options): Promise<void> {
   const { savedFolder, saveOutputs } = await import('../../train/evaluate/systems.js');
   if (outputsFolder !== undefined) {
     const saved = made.map((system) => savedFolder(outputsFolder, system));
-    checkNoneReplaced(saved, [path, ...(options.outputs ?? [])].filter((input) => existsSync(input)));
+    checkNoneReplaced(
+      saved,
+      [path, ...(options.outputs ?? [])].filter((input) => existsSync(input)),
+    );
   }
 
   const { evaluate } = await import('../../train/evaluate/evaluate.js');

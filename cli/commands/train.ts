@@ -12,7 +12,10 @@ export function register(program: Command): void {
     .argument('<corpus>', 'a folder of text files, or a CSV, TSV or JSON Lines file')
     .requiredOption('--out <run>', 'the folder for the checkpoints, the log and the model')
     .option('--method <name>', 'sast (the default) or cae')
-    .option('--preset <name>', 'fast (the default), paper or paper-yahoo; for sast also small and paper-gyafc, for cae autoencoder')
+    .option(
+      '--preset <name>',
+      'fast (the default), paper or paper-yahoo; for sast also small and paper-gyafc, for cae autoencoder',
+    )
     .addOption(
       new Option('--minutes <n>', 'fit the whole command into this time').argParser(positiveNumber).conflicts('steps'),
     )

@@ -1,6 +1,16 @@
 // What happens to a run when its process is killed, its disk fills or its terminal goes away.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statfsSync, statSync, watch, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statfsSync,
+  statSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -35,7 +45,9 @@ async function expectAsUnbroken(run) {
 async function startUntil(out, pattern, count = 1) {
   mkdirSync(out, { recursive: true });
   const watcher = watch(out);
-  const seen = new Promise((resolve) => watcher.on('change', (_, name) => pattern.test(name) && --count === 0 && resolve(true)));
+  const seen = new Promise((resolve) =>
+    watcher.on('change', (_, name) => pattern.test(name) && --count === 0 && resolve(true)),
+  );
   const started = startTst(resumeArgs(out));
   await Promise.race([seen, started.finished]);
   watcher.close();
@@ -90,7 +102,9 @@ describe('kill -9', () => {
     const model = join(out, 'model');
     if (existsSync(model)) await readBundle(model, nodeFiles, {});
     expect(await tst(resumeArgs(out))).toMatchObject({ code: 0, stdout: `${model}\n` });
-    expect((await readBundle(model, nodeFiles, {})).manifest.files).toEqual(buildBundle(await kept(unbroken, 'best')).manifest.files);
+    expect((await readBundle(model, nodeFiles, {})).manifest.files).toEqual(
+      buildBundle(await kept(unbroken, 'best')).manifest.files,
+    );
     expect(readdirSync(out).filter((name) => name.startsWith('.'))).toEqual([]);
   });
 });
@@ -108,7 +122,10 @@ describe('a run that is told to stop', () => {
     const { code, stdout, stderr } = await finished;
     expect([code, stdout]).toEqual([exitCode, '']);
     if (signals[0] !== 'SIGHUP') expect(stderr).toMatch(/Saved\. .*--resume/);
-    expect((await kept(out)).progress).toMatchObject({ steps: { classifier: expect.toSatisfy((count) => count > 0) }, fraction: expect.toSatisfy((x) => x < 1) });
+    expect((await kept(out)).progress).toMatchObject({
+      steps: { classifier: expect.toSatisfy((count) => count > 0) },
+      fraction: expect.toSatisfy((x) => x < 1),
+    });
     if (signals[0] !== 'SIGINT') return;
     await resumeHere(out);
     await expectAsUnbroken(out);
@@ -132,7 +149,10 @@ describe('a full disk', () => {
 
   it('stops the run with its checkpoint whole, and it goes on once there is room', async ({ skip }) => {
     const disk = tempFolder();
-    skip(spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=2m', 'tmpfs', disk]).status !== 0, 'Mounting is not allowed here.');
+    skip(
+      spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=2m', 'tmpfs', disk]).status !== 0,
+      'Mounting is not allowed here.',
+    );
     try {
       const [out, ballast] = [join(disk, 'run'), join(disk, 'ballast')];
       const before = await begun(out);
@@ -157,7 +177,11 @@ describe('a full disk', () => {
     const before = await begun(out);
     // Shells count in blocks of 512 or 1024 bytes.
     const blocks = Math.floor(statSync(join(out, 'last.safetensors')).size / 2048);
-    const { status, stderr } = spawnSync('sh', ['-c', `ulimit -f ${blocks} && exec "$@"`, 'sh', process.execPath, MAIN, ...resumeArgs(out)], { encoding: 'utf8' });
+    const { status, stderr } = spawnSync(
+      'sh',
+      ['-c', `ulimit -f ${blocks} && exec "$@"`, 'sh', process.execPath, MAIN, ...resumeArgs(out)],
+      { encoding: 'utf8' },
+    );
     await expectSurvived(out, before, { code: status, stderr }, 'size limit');
   });
 });

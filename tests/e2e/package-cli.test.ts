@@ -1,5 +1,5 @@
 // The tst command as a user installs it, outside the checkout and with no development tools beside it.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
@@ -27,26 +27,40 @@ const CORPUS = {
   'corpus/cross.txt': reviews('awful dreadful poor nasty horrid bad'),
 };
 
+// Both go into one project, as unpacking the same dependencies again would double the time.
+let folder: string;
+
 it.each([
-  ['a tarball', async () => (await pack())[0]],
-  ['a git URL', gitUrl],
+  ['a tarball', async () => (await pack())[0], /^file:/],
+  ['a git URL', gitUrl, /^git\+file:/],
 ])(
   'installs from %s, trains and transfers',
-  async (_, locate) => {
-    const folder = await project([await locate()], CORPUS);
+  async (_, locate, origin) => {
+    if (folder) {
+      for (const name of ['node_modules/@tst', 'run', 'site'])
+        rmSync(join(folder, name), { recursive: true, force: true });
+      await run(folder, 'npm', 'install', await locate());
+    } else folder = await project([await locate()], CORPUS);
+    const { packages } = JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8'));
+    expect(packages['node_modules/@tst/cli'].resolved).toMatch(origin);
     const tst = (...args) => run(folder, join(folder, 'node_modules/.bin/tst'), ...args);
     expect(existsSync(join(folder, 'node_modules/typescript'))).toBe(false);
 
     await tst('train', 'corpus', '--out', 'run', '--steps', '10');
-    const own = JSON.parse(await tst('transfer', 'Table 12 was awful.', '--model', 'run/model', '--to', 'glad', '--json'));
+    const own = JSON.parse(
+      await tst('transfer', 'Table 12 was awful.', '--model', 'run/model', '--to', 'glad', '--json'),
+    );
     expect(own).toMatchObject({ text: expect.stringContaining('12'), confidence: expect.any(Number) });
 
     const shipped = await tst('transfer', "The pizza at Zoë's was awful!", '--model', 'sentiment', '--to', 'positive');
     expect(shipped).toMatch(/^The pizza at Zoë's (?!.*awful)/);
 
     await tst('playground', '--out', 'site');
-    expect(['worker.js', 'models/detox/manifest.json'].filter((name) => !existsSync(join(folder, 'site', name)))).toEqual([]);
-    rmSync(folder, { recursive: true });
+    expect(
+      ['worker.js', 'models/detox/manifest.json'].filter((name) => !existsSync(join(folder, 'site', name))),
+    ).toEqual([]);
+    // This reads the shipped checkpoint, as --init does.
+    await tst('export', 'sentiment', '--out', 'run/shipped');
   },
   900_000,
 );

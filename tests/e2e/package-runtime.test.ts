@@ -13,7 +13,8 @@ const TRANSFER = `
   const model = await loadModel(sentiment);
   const result = await model.transfer(${JSON.stringify(INPUT)}, { to: 'positive' });
   const report = JSON.stringify({ text: result.text, device: model.device });`;
-const imports = (entry = '', model = '') => `import { sentiment } from '@tst/models${model}'; import { loadModel } from '@tst/runtime${entry}';`;
+const imports = (entry = '', model = '') =>
+  `import { sentiment } from '@tst/models${model}'; import { loadModel } from '@tst/runtime${entry}';`;
 const requires = "const { sentiment } = require('@tst/models'); const { loadModel } = require('@tst/runtime');";
 const TYPED = `${imports()}
   import type { Edit } from '@tst/runtime';

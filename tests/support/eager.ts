@@ -52,8 +52,14 @@ export function describeEngines(suite) {
 export function expectClose(found, wanted, tolerance) {
   expect(Object.keys(found).sort()).toEqual(Object.keys(wanted).sort());
   for (const [name, { dims, data }] of Object.entries(wanted)) {
-    expect([[...found[name].dims], found[name].data.constructor.name], name).toEqual([[...dims], data.constructor.name]);
+    expect([[...found[name].dims], found[name].data.constructor.name], name).toEqual([
+      [...dims],
+      data.constructor.name,
+    ]);
     const gap = (x, at) => Math.abs(x - found[name].data[at]) / Math.max(1, Math.abs(x));
-    expect(data.reduce((most, x, at) => Math.max(most, gap(x, at)), 0), name).toBeLessThan(tolerance);
+    expect(
+      data.reduce((most, x, at) => Math.max(most, gap(x, at)), 0),
+      name,
+    ).toBeLessThan(tolerance);
   }
 }

@@ -8,7 +8,10 @@ export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 
 // A user's shell has none of the variables that npm, Vitest and git hooks set.
 const inherited = Object.entries(process.env).filter(
-  ([name]) => !/^(?:npm_(?:package|lifecycle|config_(?:local_prefix|allow_scripts))|NODE_(?:PATH|ENV)$|GIT_(?:DIR|INDEX))/.test(name),
+  ([name]) =>
+    !/^(?:npm_(?:package|lifecycle|config_(?:local_prefix|allow_scripts))|NODE_(?:PATH|ENV)$|GIT_(?:DIR|INDEX))/.test(
+      name,
+    ),
 );
 export const env = {
   ...Object.fromEntries(inherited),
@@ -32,7 +35,16 @@ export async function run(cwd: string, program: string, ...args: string[]): Prom
 /** Packs the checkout as it is built. Building again would change files under the other tests. */
 export async function pack(...options: string[]): Promise<string[]> {
   const folder = tempFolder();
-  const names = await run(ROOT, 'npm', 'pack', '--ignore-scripts', '--silent', '--pack-destination', folder, ...options);
+  const names = await run(
+    ROOT,
+    'npm',
+    'pack',
+    '--ignore-scripts',
+    '--silent',
+    '--pack-destination',
+    folder,
+    ...options,
+  );
   return names.match(/^\S+\.tgz$/gm).map((name) => join(folder, name));
 }
 

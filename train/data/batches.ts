@@ -38,7 +38,11 @@ export class Batches {
     lengths.forEach((ofGroup, group) => {
       ofGroup.forEach((length, index) => {
         const width = paddedWidth(length + margin);
-        if (!byWidth.has(width)) byWidth.set(width, Array.from(lengths, (): number[] => []));
+        if (!byWidth.has(width))
+          byWidth.set(
+            width,
+            Array.from(lengths, (): number[] => []),
+          );
         byWidth.get(width)![group].push(index);
       });
     });
@@ -84,7 +88,12 @@ export interface Sentence {
 }
 
 /** Training sentences by batch number, equally many of each style. `margin` leaves room for END and for a longer rewrite. */
-export function sentenceBatches(dataset: Dataset, rows: number, seed: string, margin = 1): (batch: number) => Sentence[] {
+export function sentenceBatches(
+  dataset: Dataset,
+  rows: number,
+  seed: string,
+  margin = 1,
+): (batch: number) => Sentence[] {
   const lengths = dataset.sentences.map((list) => Array.from({ length: list.length }, (_, at) => list.at(at).length));
   const batches = new Batches(lengths, rows, seed, margin);
   return (batch) =>

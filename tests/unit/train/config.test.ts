@@ -10,7 +10,9 @@ const withSet = (...assignments) => resolveConfig({ overrides: new Map(assignmen
 const read = (content) => readConfigFile(join(tempFolder({ 'settings.json': content }), 'settings.json'));
 
 describe('settings', () => {
-  const presets = ['sast', 'cae'].flatMap((method) => Object.keys(methodNamed(method).presets).map((preset) => [method, preset]));
+  const presets = ['sast', 'cae'].flatMap((method) =>
+    Object.keys(methodNamed(method).presets).map((preset) => [method, preset]),
+  );
 
   it.each(presets)("of %s's preset %s are valid at any size, and can be read back", (method, preset) => {
     for (const sentences of [4, 4999, 123_457, 1e7]) {
@@ -22,7 +24,13 @@ describe('settings', () => {
   it('are those of section 4.2 in the preset paper', () => {
     const { model, training } = resolveConfig({ preset: 'paper' }, SIZE);
     expect(model).toMatchObject({ embedding: 128, hidden: 256, copy: false, syntax: true });
-    expect(training).toMatchObject({ batch: 2 * 32, steps: 80_000, warmUpShare: 0.25, mainRate: 1e-3, schedule: 'constant' });
+    expect(training).toMatchObject({
+      batch: 2 * 32,
+      steps: 80_000,
+      warmUpShare: 0.25,
+      mainRate: 1e-3,
+      schedule: 'constant',
+    });
   });
 
   it.each([

@@ -51,31 +51,52 @@ describe.each([
     const model = reference(checkpoint.tensors, config.model);
     REQUESTS.forEach(({ tokens: source, target }, row) => {
       const cursors = steps[row].map(({ cursor }) => cursor);
-      model.steps({ source, output: greedy[row].tokens, target, cursors }).forEach(({ logits, attention, write }, at) => {
-        const wanted = { logits: softmax(logits), ...(config.model.copy && { gate: [write / (1 - write)], pointer: attention.slice(cursors[at]) }) };
-        for (const [name, chances] of Object.entries(wanted)) {
-          expect(steps[row][at][name], name).toEqual(chances.map((x) => expect.closeTo(Math.log(x), 4)));
-        }
-      });
+      model
+        .steps({ source, output: greedy[row].tokens, target, cursors })
+        .forEach(({ logits, attention, write }, at) => {
+          const wanted = {
+            logits: softmax(logits),
+            ...(config.model.copy && { gate: [write / (1 - write)], pointer: attention.slice(cursors[at]) }),
+          };
+          for (const [name, chances] of Object.entries(wanted)) {
+            expect(steps[row][at][name], name).toEqual(chances.map((x) => expect.closeTo(Math.log(x), 4)));
+          }
+        });
     });
   });
 });
 
 describe('a bundle', () => {
-  const { checkpoint } = tinyCheckpoint('sast-fast', { 'model.embedding': 64, 'model.hidden': 64, 'classifier.embedding': 32, 'classifier.filters': 32 });
+  const { checkpoint } = tinyCheckpoint('sast-fast', {
+    'model.embedding': 64,
+    'model.hidden': 64,
+    'classifier.embedding': 32,
+    'classifier.filters': 32,
+  });
   for (const { data } of Object.values(checkpoint.tensors)) data.set(data.map((x) => x / 3));
 
   it('in int8 has close scores at under a third of the size', async () => {
     const exact = await (await exported(checkpoint))(REQUESTS);
-    const difference = largestDifference(await (await exported(checkpoint, { int8: true }))(REQUESTS, exact.greedy), exact);
+    const difference = largestDifference(
+      await (
+        await exported(checkpoint, { int8: true })
+      )(REQUESTS, exact.greedy),
+      exact,
+    );
     expect(difference).toBeGreaterThan(1e-5);
     expect(difference).toBeLessThan(0.05);
-    const size = (int8) => ['encoder', 'decoder'].reduce((sum, name) => sum + buildBundle(checkpoint, { int8 }).files.get(`${name}.onnx`).length, 0);
+    const size = (int8) =>
+      ['encoder', 'decoder'].reduce(
+        (sum, name) => sum + buildBundle(checkpoint, { int8 }).files.get(`${name}.onnx`).length,
+        0,
+      );
     expect(size(true)).toBeLessThan(size(false) / 3);
   });
 
   it('is the same bytes each time, and holds nothing of the part-of-speech head', () => {
-    const tensors = Object.fromEntries(Object.entries(checkpoint.tensors).filter(([name]) => !name.startsWith('tags.')));
+    const tensors = Object.fromEntries(
+      Object.entries(checkpoint.tensors).filter(([name]) => !name.startsWith('tags.')),
+    );
     expect(Object.keys(tensors).length).toBeLessThan(Object.keys(checkpoint.tensors).length);
     expect(buildBundle({ ...checkpoint, tensors }).manifest).toEqual(buildBundle(checkpoint).manifest);
   });
@@ -88,14 +109,26 @@ describe('a bundle', () => {
     const { files } = await exportBundle(checkpoint, folder);
     expect(earlier.files).toHaveProperty(['generator.onnx']);
     expect(readdirSync(folder).sort()).toEqual([...Object.keys(files), 'README.md', 'card', 'manifest.json'].sort());
-    expect([readlinkSync(join(folder, 'card')), readFileSync(join(folder, 'card'), 'utf8')]).toEqual(['README.md', 'My card']);
+    expect([readlinkSync(join(folder, 'card')), readFileSync(join(folder, 'card'), 'utf8')]).toEqual([
+      'README.md',
+      'My card',
+    ]);
     expect(readdirSync(join(folder, '..'))).toEqual(['bundle']);
   });
 
   it('is as it was after an export that fails midway', async () => {
     const folder = join(tempFolder(), 'bundle');
     const manifest = await exportBundle(checkpoint, folder);
-    await refused(writeFolder(folder, new Map([['encoder.onnx', 'new'], ['absent/file', 'new']])), /Cannot write/);
+    await refused(
+      writeFolder(
+        folder,
+        new Map([
+          ['encoder.onnx', 'new'],
+          ['absent/file', 'new'],
+        ]),
+      ),
+      /Cannot write/,
+    );
     expect((await readBundle(folder, nodeFiles, {})).manifest).toEqual(manifest);
     expect(readdirSync(join(folder, '..'))).toEqual(['bundle']);
   });

@@ -24,12 +24,51 @@ describe('the gradient', () => {
   it.each([
     ['a GRU', GRU, (w) => gru(w.xs, w.initial, w.recurrent)],
     ['a GRU that reads backwards', GRU, (w) => gru(w.xs, w.initial, w.recurrent, true)],
-    ['a GRU that skips padding', GRU, (w) => gru(skipPadding(w.xs, tf.tensor([1, 1, 1, 1, 1, 0, 1, 0], [4, 2])), w.initial, w.recurrent, true)],
+    [
+      'a GRU that skips padding',
+      GRU,
+      (w) => gru(skipPadding(w.xs, tf.tensor([1, 1, 1, 1, 1, 0, 1, 0], [4, 2])), w.initial, w.recurrent, true),
+    ],
     ['an LSTM', LSTM, (w) => lstm(w.xs, w.initial, w.recurrent)],
-    ['the cross-entropy', { logits: [2, 2, 5] }, (w) => crossEntropy(w.logits, ids([[0, 4], [4, 2]]))],
-    ['the cross-entropy of words', { x: [2, 2, 3], table: [5, 3], bias: [5] }, (w) => wordCrossEntropy(w.x, w.table, w.bias, ids([[1, 4], [4, 4]]))],
+    [
+      'the cross-entropy',
+      { logits: [2, 2, 5] },
+      (w) =>
+        crossEntropy(
+          w.logits,
+          ids([
+            [0, 4],
+            [4, 2],
+          ]),
+        ),
+    ],
+    [
+      'the cross-entropy of words',
+      { x: [2, 2, 3], table: [5, 3], bias: [5] },
+      (w) =>
+        wordCrossEntropy(
+          w.x,
+          w.table,
+          w.bias,
+          ids([
+            [1, 4],
+            [4, 4],
+          ]),
+        ),
+    ],
     ['the binary cross-entropy', { logits: [4] }, (w) => binaryCrossEntropy(w.logits, tf.tensor([0, 1, 1, 0]))],
-    ['an embedding with repeated words', { table: [4, 3] }, (w) => embed(w.table, ids([[1, 3], [3, 3]]))],
+    [
+      'an embedding with repeated words',
+      { table: [4, 3] },
+      (w) =>
+        embed(
+          w.table,
+          ids([
+            [1, 3],
+            [3, 3],
+          ]),
+        ),
+    ],
   ])('of %s matches finite differences', async (_, shapes, layer) => {
     const values = drawn(shapes);
     // Uneven weights, so that every output has a gradient of its own.
@@ -42,11 +81,17 @@ describe('the gradient', () => {
     for (const [name, { dims, data }] of Object.entries(values)) {
       differences[name] = { dims, data: new Float32Array(data.length) };
       for (const at of data.keys()) {
-        const moved = async (by) => (await compute(eager, { ...values, [name]: { dims, data: data.with(at, data[at] + by) } }, loss)).loss.data[0];
+        const moved = async (by) =>
+          (await compute(eager, { ...values, [name]: { dims, data: data.with(at, data[at] + by) } }, loss)).loss
+            .data[0];
         differences[name].data[at] = ((await moved(step)) - (await moved(-step))) / (2 * step);
       }
     }
-    expectClose(await compute(eager, values, (w) => gradients(w, Object.keys(values), () => loss(w)).grads), differences, 3e-4);
+    expectClose(
+      await compute(eager, values, (w) => gradients(w, Object.keys(values), () => loss(w)).grads),
+      differences,
+      3e-4,
+    );
   });
 
   it('stops where it is told to', async () => {

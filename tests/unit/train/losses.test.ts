@@ -24,7 +24,11 @@ const EXAMPLES = [
   // Words are added at both ends. The first two cannot be written.
   { source: [8], output: [UNKNOWN, 14, 8, 9], target: 0, kept: [0, 0, 0, 1, 1], cursors: [0, 0, 0, 1, 1] },
 ];
-const BACK = EXAMPLES.map(({ source, output, target }) => ({ source: output, output: source, target: (target + 1) % 3 }));
+const BACK = EXAMPLES.map(({ source, output, target }) => ({
+  source: output,
+  output: source,
+  target: (target + 1) % 3,
+}));
 
 function tiny(kind, set = {}) {
   const sizes = { 'model.embedding': 4, 'model.hidden': 3, 'model.writable': 12, 'model.dropout': 0 };
@@ -43,7 +47,8 @@ function tokenMean(model, examples, of) {
   return sum(terms.map(({ weight, value }) => weight * value)) / sum(terms.map(({ weight }) => weight));
 }
 
-const wordLoss = (model, examples) => tokenMean(model, examples, ({ logits, word }) => -Math.log(softmax(logits)[word]));
+const wordLoss = (model, examples) =>
+  tokenMean(model, examples, ({ logits, word }) => -Math.log(softmax(logits)[word]));
 const tagLoss = (model, examples) =>
   tokenMean(model, examples, ({ labels }, example, at) => -Math.log(labels[labelOf(example, at)]));
 
@@ -60,7 +65,11 @@ function paperLosses(model, rewarding, { temperature, discrimination, backTransl
   const soft = (example) => model.steps(example).map(({ logits }) => softmax(logits.map((x) => x / temperature)));
   const dis = sum(EXAMPLES.map((it) => -Math.log(model.discriminate(soft(it))[it.target]))) / EXAMPLES.length;
   const rewards = EXAMPLES.map((it) => rewarding.steps(it).map(({ labels }, at) => Math.log(labels[labelOf(it, at)])));
-  const cons = tokenMean(model, EXAMPLES, ({ logits, word }, _, at, row) => -rewards[row][at] * Math.log(softmax(logits)[word]));
+  const cons = tokenMean(
+    model,
+    EXAMPLES,
+    ({ logits, word }, _, at, row) => -rewards[row][at] * Math.log(softmax(logits)[word]),
+  );
   return { back, dis, cons, loss: discrimination * dis + backTranslation * back + consistency * cons };
 }
 
@@ -74,12 +83,18 @@ const near = (values) => Object.fromEntries(Object.entries(values).map(([name, x
 /** Each weight's gradient, along a random direction, against the central difference of `plain` in double precision. */
 async function expectGradients(weights, objective, inputs, plain) {
   const names = Object.keys(weights).filter((name) => !name.startsWith('classifier'));
-  const grads = await compute(eager, weights, (w, batch) => gradients(w, names, () => objective(w, batch)).grads, inputs);
+  const grads = await compute(
+    eager,
+    weights,
+    (w, batch) => gradients(w, names, () => objective(w, batch)).grads,
+    inputs,
+  );
   const random = new Random('directions');
   for (const name of names) {
     const { dims, data } = weights[name];
     const direction = Array.from(data, () => random.next() - 0.5);
-    const moved = (by) => plain({ ...weights, [name]: { dims, data: Float64Array.from(data, (x, at) => x + by * direction[at]) } });
+    const moved = (by) =>
+      plain({ ...weights, [name]: { dims, data: Float64Array.from(data, (x, at) => x + by * direction[at]) } });
     const slope = (moved(1e-6) - moved(-1e-6)) / 2e-6;
     expect(Math.abs(slope), name).toBeGreaterThan(1e-6);
     const found = sum(direction.map((x, at) => x * grads[name].data[at]));
@@ -103,13 +118,17 @@ describe.each(['sast-paper', 'sast-small'])('%s', (kind) => {
 
   it.each([12, 24])('reconstructs words and labels (equation 6), padded to %i', async (width) => {
     const [words, tags] = [wordLoss(model, EXAMPLES), tagLoss(model, EXAMPLES)];
-    expect(await scalars(weights, reconstructionLoss, feeds(EXAMPLES, width))).toEqual(near({ words, tags, loss: words + tags }));
+    expect(await scalars(weights, reconstructionLoss, feeds(EXAMPLES, width))).toEqual(
+      near({ words, tags, loss: words + tags }),
+    );
   });
 
   it("sums the three losses with the paper's weights (equations 7 to 12)", async () => {
     const paper = { temperature: 0.5, discrimination: 0.1, backTranslation: 1, consistency: 0.005 };
     if (kind === 'sast-paper') expect(settings).toMatchObject(paper);
-    expect(await scalars(weights, full({ ...settings, ...paper }), both)).toEqual(near(paperLosses(model, model, paper)));
+    expect(await scalars(weights, full({ ...settings, ...paper }), both)).toEqual(
+      near(paperLosses(model, model, paper)),
+    );
   });
 
   it.each([
@@ -126,7 +145,12 @@ describe.each(['sast-paper', 'sast-small'])('%s', (kind) => {
   it('has the gradient of that sum, with the rewards held fixed', async () => {
     // At the paper's weights a wrong gradient of the two small terms would hide in the tolerance.
     const even = { ...settings, discrimination: 3, consistency: 1 };
-    await expectGradients(weights, full(even), both, (moved) => paperLosses(reference(moved, settings), model, even).loss);
+    await expectGradients(
+      weights,
+      full(even),
+      both,
+      (moved) => paperLosses(reference(moved, settings), model, even).loss,
+    );
   });
 });
 

@@ -31,7 +31,9 @@ export function reference(weights, { copy, tied, hidden }) {
   }
 
   function encode(source, target) {
-    const xs = [...source, END].map((id) => (copy ? plus(embedding[id], matrix('style.encoder')[target]) : embedding[id]));
+    const xs = [...source, END].map((id) =>
+      copy ? plus(embedding[id], matrix('style.encoder')[target]) : embedding[id],
+    );
     const read = (name, list) => {
       let h = new Array(hidden).fill(0);
       return list.map((x) => (h = gru(name, x, h)));
@@ -51,7 +53,9 @@ export function reference(weights, { copy, tied, hidden }) {
       let scores = memory.map((h) => inner(h, mix(g, matrix('attention'))));
       if (copy) {
         const jumps = affine('jumps', g);
-        scores = scores.map((score, t) => (t < cursors[k] ? -Infinity : score + (jumps[t - cursors[k]] ?? jumps.at(-1))));
+        scores = scores.map((score, t) =>
+          t < cursors[k] ? -Infinity : score + (jumps[t - cursors[k]] ?? jumps.at(-1)),
+        );
       }
       const attention = softmax(scores);
       const z = [...g, ...mix(attention, memory)];

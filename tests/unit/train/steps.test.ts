@@ -36,16 +36,23 @@ describeEngines((engine) => {
   ])('takes the step of eager TF.js: %s, %s', async (kind, stage) => {
     if (!references.has(kind + stage)) references.set(kind + stage, await takeStep(eager, kind, stage));
     const [found, wanted] = [await takeStep(engine(), kind, stage), references.get(kind + stage)];
-    expect(found.losses).toEqual(Object.fromEntries(Object.entries(wanted.losses).map(([name, x]) => [name, expect.closeTo(x, 4)])));
+    expect(found.losses).toEqual(
+      Object.fromEntries(Object.entries(wanted.losses).map(([name, x]) => [name, expect.closeTo(x, 4)])),
+    );
 
     // After one step the optimiser's mean is the clipped gradient.
-    const moments = ({ after }) => Object.fromEntries(Object.entries(after).filter(([name]) => name.startsWith('adam/')));
+    const moments = ({ after }) =>
+      Object.fromEntries(Object.entries(after).filter(([name]) => name.startsWith('adam/')));
     expectClose(moments(found), moments(wanted), 1e-5);
     for (const [name, { data }] of Object.entries(wanted.before)) {
       const moved = found.after[name].data.some((x, at) => x !== data[at]);
       expect(moved, name).toBe(name.startsWith('classifier') === (stage === 'classifier'));
       // Adam's first step follows only the gradient's sign, which rounding decides where that is all but zero.
-      const clear = ({ after }) => ({ [name]: floats(after[name].data.filter((_, at) => !(Math.abs(wanted.after[`adam/mean/${name}`]?.data[at]) < 1e-5))) });
+      const clear = ({ after }) => ({
+        [name]: floats(
+          after[name].data.filter((_, at) => !(Math.abs(wanted.after[`adam/mean/${name}`]?.data[at]) < 1e-5)),
+        ),
+      });
       expectClose(clear(found), clear(wanted), RATE / 100);
     }
   });
