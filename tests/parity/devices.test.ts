@@ -89,7 +89,10 @@ describeBrowser('Chromium', () => {
   });
   afterAll(() => server.close());
 
-  it.each(['wasm', 'webgpu'].flatMap((device) => kinds.map((kind) => [device, kind])))(
+  // The software GPU compiles slowly, and sast-paper has no operator that sast-small lacks.
+  const onWebgpu = kinds.filter((kind) => kind !== 'sast-paper');
+
+  it.each([...kinds.map((kind) => ['wasm', kind]), ...onWebgpu.map((kind) => ['webgpu', kind])])(
     'on %s agrees with TF.js on %s',
     async (device, kind) => {
       const { bundle, requests, reference } = cases[kind];

@@ -3,7 +3,7 @@ export const EXAMPLES = new Map<string, string[]>([
   [
     'positive',
     [
-      "The pizza at Zoë's was awful and the staff were rude. We paid $42.50 for two. I won't be coming back!",
+      "The pizza at Zoë's was awful and the staff were rude. My $12.50 salad was bland. Worst place in town!",
       'Terrible service, and the room was dirty.',
       "I wouldn't recommend Dr. Okafor to anyone.",
     ],
