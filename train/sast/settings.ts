@@ -111,7 +111,8 @@ function fast(size: CorpusSize): Preset {
       mainRate: tiny ? 2e-3 : 1.5e-3,
     },
     validation: { ...base.validation, accuracyFloor: 95 },
-    rerank: { model: 0.7, style: 6, residue: 0.6, fluency: 0.55, content: 4 },
+    // More weight on style scores higher, by teaching the model to put one strong word into every sentence.
+    rerank: { model: 0.8, style: 3, residue: 0.7, fluency: 0.8, content: 3 },
   };
 }
 

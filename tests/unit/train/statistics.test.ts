@@ -5,6 +5,7 @@ import { encodeCorpus } from '../../../train/data/dataset.js';
 import { corrupt } from '../../../train/noise.js';
 import { Random } from '../../../train/random.js';
 import { Spans } from '../../../train/sast/spans.js';
+import { Counterparts } from '../../../train/statistics/counterparts.js';
 import { Lexicon } from '../../../train/statistics/lexicon.js';
 import { tinyCheckpoint } from '../../support/bundles.js';
 import { sum } from './reference.js';
@@ -98,4 +99,23 @@ it('takes a word for a bystander where its sentences have the style without it',
   const [awfully, waited] = encoded.vocabulary.encode(['awfully', 'waited']);
   expect([words.belongs(NEGATIVE, awfully), words.belongs(NEGATIVE, waited)]).toEqual([1, 1]);
   expect([words.marks(NEGATIVE, awfully), words.marks(NEGATIVE, waited)]).toEqual([1, 0]);
+});
+
+it("finds a marker's counterpart by the company that both keep", () => {
+  const lines = (room, waiter) =>
+    Array.from({ length: 40 }, () => [`the room was ${room} today`, `a ${waiter} waiter came`]).flat();
+  const corpus = {
+    styles: ['negative', 'positive'],
+    texts: { train: [lines('dirty', 'surly'), lines('clean', 'friendly')] },
+  };
+  const encoded = encodeCorpus(corpus, { vocabulary: 100, minCount: 1, maxTokens: 40, targets: [] });
+  const counterparts = new Counterparts(encoded, new Lexicon(encoded));
+  const likest = (word, from) =>
+    counterparts.of(encoded.vocabulary.id(word), from, 1 - from).map((it) => encoded.vocabulary.word(it.word))[0];
+  expect([likest('dirty', NEGATIVE), likest('surly', NEGATIVE), likest('friendly', POSITIVE)]).toEqual([
+    'clean',
+    'friendly',
+    'surly',
+  ]);
+  expect(likest('room', NEGATIVE)).toBeUndefined();
 });
