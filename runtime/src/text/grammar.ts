@@ -11,6 +11,8 @@ const SPELLED_OUT = new Map(
   Object.entries({ "n't": 'not', "'s": 'is', "'m": 'am', "'re": 'are', "'ve": 'have', "'ll": 'will', "'d": 'would' }),
 );
 const PRONOUNS = wordSet('i you he she it we they that there here who what where how');
+const MODALS = wordSet('wo ca will would can could should');
+const NEGATIONS = wordSet("n't not never");
 const PLURALS = wordSet('you we they');
 
 function takesAn(word: string): boolean {
@@ -28,10 +30,22 @@ function canLean(clitic: string, host: string | undefined, former: string | unde
   return PRONOUNS.has(host) || (clitic === "'ve" && /ould$/.test(host));
 }
 
-/** Mends what an edit breaks beside itself: stray commas and slashes, halves of contractions, and "a" or "an". */
+/** Puts back a modal that went with its negation and left the verb bare: "I won't be" must not become "I surely be". */
+function restoreModals({ tokens }: Piece, words: Word[]): void {
+  for (let at = words.length - 1; at >= 0; at--) {
+    const modal = words[at].origin - 2;
+    if (modal < 0 || !MODALS.has(tokens[modal].text) || !NEGATIONS.has(tokens[modal + 1].text)) continue;
+    const place = words[at - 1]?.origin === -1 && /ly$|^always$/.test(words[at - 1].text) ? at - 1 : at;
+    const follows = place === 0 ? modal === 0 : modal > 0 && words[place - 1].origin === modal - 1;
+    if (follows && isWord(words[at].text)) words.splice(place, 0, { text: tokens[modal].text, origin: modal });
+  }
+}
+
+/** Mends what an edit breaks beside itself: stray commas and slashes, lost modals, halves of contractions, and "a" or "an". */
 export function mend(piece: Piece, aligned: readonly Word[], english: boolean): Word[] {
   const { tokens, verbatim } = piece;
   const words = aligned.slice();
+  if (english) restoreModals(piece, words);
   /** Whether the seam before the word `at` is new. The source's own seams are never touched. */
   const isNew = (at: number): boolean => {
     const before = at === 0 ? -1 : words[at - 1].origin;

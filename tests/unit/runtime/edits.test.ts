@@ -64,6 +64,8 @@ describe('edits', () => {
   table('contractions', [
     ["I won't go back.", 'i wo go back .', 'I will go back.'],
     ["I won't go back.", 'i will go back .', 'I will go back.'],
+    ["I won't go back.", 'i really go back .', 'I will really go back.'],
+    ['Will not go back.', 'go back .', 'Will go back.'],
     ["i won 't go back .", 'i wo go back .', 'i will go back .'],
     ["Can't go back.", 'ca go back .', 'Can go back.'],
     ["I ain't good.", 'i ai good .', 'I am good.'],
