@@ -40,7 +40,8 @@ export class LoadedModel implements Model {
     this.#vocabulary = bundle.vocabulary;
     this.#sessions = sessions;
     this.#search = new Search(bundle, sessions);
-    this.#rewriter = new Rewriter(this.#search, bundle.vocabulary, bundle.manifest.decoding.copy);
+    const { decoding, targets } = bundle.manifest;
+    this.#rewriter = new Rewriter(this.#search, bundle.vocabulary, decoding.copy, targets.length === 1);
   }
 
   transfer(text: string, options?: TransferOptions): Promise<TransferResult>;

@@ -36,6 +36,8 @@ const keeps = (words: readonly Word[] | undefined, at: number): boolean =>
 
 /** How much likelier a rewrite must make the target. It is over 1, so that rounding never decides. */
 const NEARER = 1.01;
+/** A model with one target cleans text up, and most of what it is given is clean. It leaves a sentence alone from this probability. */
+const CLEAN_ENOUGH = 0.25;
 /** Vocabularies list common words first. A sentence in the model's language seldom lacks all of these. */
 const COMMONEST = 60;
 
@@ -54,6 +56,7 @@ export class Rewriter {
     private readonly search: Search,
     private readonly vocabulary: Vocabulary,
     private readonly copy: boolean,
+    private readonly oneTarget = false,
   ) {
     this.english = vocabulary.id('the') !== UNKNOWN;
   }
@@ -71,7 +74,8 @@ export class Rewriter {
       choices: before[at] ? [untouched(at)] : [],
     }));
 
-    const open = force ? jobs : jobs.filter((job) => !hasTarget(job) && !isForeign(job.piece));
+    const isClean = ({ choices }: Job): boolean => this.oneTarget && choices[0].probabilities[target] >= CLEAN_ENOUGH;
+    const open = force ? jobs : jobs.filter((job) => !hasTarget(job) && !isClean(job) && !isForeign(job.piece));
     (await this.attempt(open, SOFT, settings)).forEach((job, at) => (open[at].choices = job.choices));
 
     // Where holding the rare words kept the style from changing, or left the model only adding words round them, one

@@ -72,3 +72,16 @@ it('takes the likeliest other style as the source when none is named', async () 
   await rewrite('food was awful', '', 'food was great', { source: null, requests });
   expect(requests).toMatchObject([{ source: 2, target: 1 }]);
 });
+
+it('gives a doubtful sentence the benefit of the doubt when the model has one target', async () => {
+  const [great, pieces] = [vocabulary.id('great'), readPieces('food was awful', vocabulary, 20, indexTerms([]))];
+  const changes = async (chance, oneTarget) => {
+    const search = {
+      classify: async (sentences) => sentences.map((ids) => (ids.includes(great) ? [0.1, 0.9] : [1 - chance, chance])),
+      decode: async (batch) => batch.map(() => [{ tokens: vocabulary.encode(['food', 'was', 'great']), score: 0 }]),
+    };
+    const rewriter = new Rewriter(search as never, vocabulary, true, oneTarget);
+    return (await rewriter.rewrite(pieces, { target: 1, source: 0 } as never))[0][0].edits.length;
+  };
+  expect([await changes(0.3, false), await changes(0.3, true), await changes(0.2, true)]).toEqual([1, 0, 1]);
+});
