@@ -1,4 +1,13 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+
+/** The slowest files start first, so that no worker is left alone with one at the end. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => [/package-|parity/, /e2e/, /./].findIndex((kind) => kind.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -7,6 +16,7 @@ export default defineConfig({
     // onnxruntime-node is not safe in worker threads.
     pool: 'forks',
     maxWorkers: 2,
+    sequence: { sequencer: SlowFirst },
     testTimeout: 240_000,
     hookTimeout: 300_000,
   },

@@ -89,8 +89,8 @@ describeBrowser('Chromium', () => {
   });
   afterAll(() => server.close());
 
-  // The software GPU compiles slowly, and sast-paper has no operator that sast-small lacks.
-  const onWebgpu = kinds.filter((kind) => kind !== 'sast-paper');
+  // The software GPU takes most of a minute to compile a network, so it gets each method's default. TST_PARITY=all adds the rest.
+  const onWebgpu = kinds.filter((kind) => process.env.TST_PARITY === 'all' || KINDS[kind].preset === 'fast');
 
   it.each([...kinds.map((kind) => ['wasm', kind]), ...onWebgpu.map((kind) => ['webgpu', kind])])(
     'on %s agrees with TF.js on %s',

@@ -8,22 +8,29 @@ import { Spans } from '../sast/spans.js';
 import { widthOf, type Example } from './feeds.js';
 import type { CaeSettings } from './settings.js';
 
-export function noise(session: Session<CaeSettings>): (sentences: Sentence[], random: Random) => Example[] {
+type Chances = Record<'disguise' | 'word', number>;
+export type Noise = (sentences: Sentence[], random: Random) => Example[];
+
+export function noise(session: Session<CaeSettings>): { warmUp: Noise; main: Noise } {
   const { config, dataset, lexicon, ngrams, fluency } = session;
-  const { disguise, wordNoise } = config.model;
+  const { disguise, wordNoise, mainNoise } = config.model;
   const spans = disguise > 0 && new Spans(dataset, lexicon, ngrams, fluency, new Random(config.seed, 'spans'));
 
-  function example({ tokens, style }: Sentence, room: number, random: Random): Example {
-    const disguised = spans && random.chance(disguise) ? spans.disguise(tokens, style, 1 - style, random) : tokens;
+  function example({ tokens, style }: Sentence, room: number, chances: Chances, random: Random): Example {
+    const disguised =
+      spans && random.chance(chances.disguise) ? spans.disguise(tokens, style, 1 - style, random) : tokens;
     const { data, total } = dataset.sentences[1 - style];
     const source = (disguised.length <= room ? disguised : tokens).map((token) =>
-      token !== UNKNOWN && random.chance(wordNoise) ? data[random.below(total)] : token,
+      token !== UNKNOWN && random.chance(chances.word) ? data[random.below(total)] : token,
     );
     return { source, tokens, style };
   }
 
-  return (sentences, random) => {
-    const room = widthOf(sentences) - 1;
-    return sentences.map((sentence) => example(sentence, room, random));
-  };
+  const at =
+    (chances: Chances): Noise =>
+    (sentences, random) => {
+      const room = widthOf(sentences) - 1;
+      return sentences.map((sentence) => example(sentence, room, chances, random));
+    };
+  return { warmUp: at({ disguise, word: wordNoise }), main: at({ disguise: 1, word: mainNoise }) };
 }

@@ -8,7 +8,7 @@ import { TURNS } from './autoencoder.js';
 import { encoderFeeds, reconstructionFeeds } from './feeds.js';
 import { discriminatorLoss, fullLoss, generatorLoss, latentsOf, reconstructionLoss, transfer } from './losses.js';
 import { AUTOENCODER, DISCRIMINATOR, GENERATOR } from './model.js';
-import { noise } from './noise.js';
+import { noise, type Noise } from './noise.js';
 import { hasGenerators, type CaeSettings } from './settings.js';
 
 /** Little momentum, since each side's goal keeps moving (Radford et al. 2016). */
@@ -59,7 +59,7 @@ export function caeSteps(session: Session<CaeSettings>): { warmUp: Step; main: S
   const { model: settings, training } = config;
   const update = caeUpdates(session);
   const encode = store.compile((w, batch) => ({ outputs: { latents: latentsOf(w, batch) } }));
-  const addNoise = noise(session);
+  const noises = noise(session);
   const softmax = { words: dataset.vocabulary.size, candidates: settings.candidates };
 
   const batches = (name: string): ((index: number) => Sentence[]) => {
@@ -67,7 +67,7 @@ export function caeSteps(session: Session<CaeSettings>): { warmUp: Step; main: S
     return (index) => batch(index).sort((a, b) => a.style - b.style);
   };
   const [warmUpBatch, mainBatch, gameBatch] = ['warm-up', 'main', 'game'].map(batches);
-  const feeds = (sentences: Sentence[], { random }: StepContext): Values =>
+  const feeds = (sentences: Sentence[], addNoise: Noise, { random }: StepContext): Values =>
     reconstructionFeeds(addNoise(sentences, random), softmax, random);
 
   /** One turn for each side. Both work on latents alone, which is cheap. End to end, the generators have had theirs. */
@@ -82,7 +82,10 @@ export function caeSteps(session: Session<CaeSettings>): { warmUp: Step; main: S
 
   return {
     async warmUp(context) {
-      const losses = await update.warmUp(feeds(warmUpBatch(context.index), context), context.learningRate);
+      const losses = await update.warmUp(
+        feeds(warmUpBatch(context.index), noises.warmUp, context),
+        context.learningRate,
+      );
       return { losses, sentences: training.batch };
     },
 
@@ -90,7 +93,10 @@ export function caeSteps(session: Session<CaeSettings>): { warmUp: Step; main: S
       const { index, learningRate } = context;
       const sentences = mainBatch(index);
       const { tokens: clean, lengths: cleanLengths } = encoderFeeds(sentences);
-      const own = await update.autoencoders({ ...feeds(sentences, context), clean, cleanLengths }, learningRate);
+      const own = await update.autoencoders(
+        { ...feeds(sentences, noises.main, context), clean, cleanLengths },
+        learningRate,
+      );
       let game = {};
       for (let turn = 0; turn < settings.rounds; turn++) {
         game = await round(gameBatch(index * settings.rounds + turn), learningRate * settings.gameRate);
