@@ -37,7 +37,8 @@ it.each([
   'installs from %s, trains and transfers',
   async (_, locate, origin) => {
     if (folder) {
-      for (const name of ['node_modules/@tst', 'run', 'site'])
+      // npm makes a command executable only when it makes the link, so that goes too.
+      for (const name of ['node_modules/.bin/tst', 'node_modules/@tst', 'run', 'site'])
         rmSync(join(folder, name), { recursive: true, force: true });
       await run(folder, 'npm', 'install', await locate());
     } else folder = await project([await locate()], CORPUS);
