@@ -8,12 +8,11 @@ import { readBundle } from '../../runtime/src/load/bundle.js';
 import { nodeFiles } from '../../runtime/src/load/node-files.js';
 import { FIRST_WORD, UNKNOWN } from '../../runtime/src/text/vocabulary.js';
 import { Random } from '../../train/random.js';
-import { describeBrowser, openPage } from '../support/browser.js';
+import { describeBrowser } from '../support/browser.js';
 import { KINDS, tinyBundle } from '../support/bundles.js';
 import { tempFolder } from '../support/cli.js';
-import { folderRoutes, serveFiles } from '../support/file-server.js';
-import { webApp } from '../support/web-app.js';
 import { expectParity, margin } from './compare.js';
+import { openParityPage } from './open.js';
 import { probe, probeBundle } from './probe.js';
 
 const kinds = Object.keys(KINDS);
@@ -84,8 +83,7 @@ function placements(log: string[]) {
 describeBrowser('Chromium', () => {
   let server, page;
   beforeAll(async () => {
-    server = await serveFiles({ ...webApp("import './tests/parity/page.ts';"), ...folderRoutes('', root) });
-    ({ page } = await openPage(`${server.url}/index.html`));
+    ({ server, page } = await openParityPage(root));
   });
   afterAll(() => server.close());
 

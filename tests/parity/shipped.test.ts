@@ -3,17 +3,15 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { loadModel } from '../../runtime/src/node.js';
 import { CASES } from '../regression/sentences.js';
-import { describeBrowser, openPage } from '../support/browser.js';
-import { folderRoutes, serveFiles } from '../support/file-server.js';
-import { webApp } from '../support/web-app.js';
+import { describeBrowser } from '../support/browser.js';
+import { openParityPage } from './open.js';
 
 const MODELS = fileURLToPath(new URL('../../assets/models/', import.meta.url));
 
 describeBrowser('the shipped models in Chromium', () => {
   let server, page;
   beforeAll(async () => {
-    server = await serveFiles({ ...webApp("import './tests/parity/page.ts';"), ...folderRoutes('', MODELS) });
-    ({ page } = await openPage(`${server.url}/index.html`));
+    ({ server, page } = await openParityPage(MODELS));
   });
   afterAll(() => server.close());
 
